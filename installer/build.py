@@ -13,7 +13,7 @@ from pathlib import Path
 
 import product
 import wine
-from commands import cached, emptied, run, step
+from commands import emptied, own_python, run, step
 from product import DIST, INSTALLER, REQUIREMENTS
 
 MAX_SETUP_MB = 120
@@ -68,13 +68,7 @@ def build(system: str, work: Path, folder_only: bool, sign: str | None) -> None:
 
 @contextmanager
 def native(work: Path) -> Iterator[Toolchain]:
-    python = work / "python" / ("Scripts/python.exe" if ON_WINDOWS else "bin/python")
-
-    def make(folder: Path) -> None:
-        run(sys.executable, "-m", "venv", folder)
-        run(python, "-m", "pip", "install", "--no-deps", "--requirement", REQUIREMENTS)
-
-    cached(work / "python", sys.version + REQUIREMENTS.read_text("utf-8"), make)
+    python = own_python(work / "python", REQUIREMENTS.read_text("utf-8"))
     no_screen_needed = {} if ON_WINDOWS else {"QT_QPA_PLATFORM": "offscreen"}
     yield Toolchain(partial(run, python), partial(run, env=os.environ | no_screen_needed))
 
@@ -99,6 +93,7 @@ def make_installer(folder: Path, icon: Path, sign: str | None) -> None:
         "WINDOW_PROGRAM": f"{product.WINDOW_PROGRAM}.exe",
         "LIBRARIES_FOLDER": product.LIBRARIES_FOLDER,
         "NOTICES_FILE": product.NOTICES_FILE,
+        "UNINSTALLER": product.UNINSTALLER,
         "SIGN": sign,
     }
     words = (f"-D{name}={value}" for name, value in defines.items() if value)

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -56,3 +57,16 @@ def cached(folder: Path, recipe: str, make: Callable[[Path], object]) -> Path:
             make(emptied(folder))
         stamp.write_text(recipe, "utf-8")
     return folder
+
+
+def own_python(folder: Path, requirements: str) -> Path:
+    """The Python of a virtual environment that has these packages, and not even their dependencies besides."""
+    python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+    def make(_: Path) -> None:
+        run(sys.executable, "-m", "venv", folder)
+        (folder / "requirements.txt").write_text(requirements, "utf-8")
+        run(python, "-m", "pip", "install", "--no-deps", "--requirement", folder / "requirements.txt")
+
+    cached(folder, sys.version + requirements, make)
+    return python

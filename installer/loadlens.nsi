@@ -1,4 +1,4 @@
-; The Windows installer. build.py defines NAME, VERSION, FOLDER, ICON, OUTPUT, the four file names and maybe SIGN.
+; The Windows installer. build.py defines NAME, VERSION, FOLDER, ICON, OUTPUT, the five file names and maybe SIGN.
 ; Sites are kept outside the install folder, and nothing here touches them.
 
 ; A 32-bit installer cannot be tested without 32-bit Wine, but NSIS for Windows comes with no 64-bit stub.
@@ -14,6 +14,9 @@ SetCompressorDictSize 32 ; MB, enough to notice that the two programs are nearly
 Name "${NAME}"
 OutFile "${OUTPUT}"
 BrandingText "${NAME} ${VERSION}"
+; .onInit replaces this. Its last part is what Browse adds to the folder that the user picks.
+!define NO_FOLDER_GIVEN "none\${NAME}"
+InstallDir "${NO_FOLDER_GIVEN}"
 
 VIProductVersion "${VERSION}.0"
 VIAddVersionKey ProductName "${NAME}"
@@ -65,10 +68,10 @@ VIAddVersionKey LegalCopyright ""
 !macroend
 
 ; Windows lets nobody write to a running program, whichever user started it.
-!macro WaitForClosed program
-  ${DoWhile} ${FileExists} "$INSTDIR\${program}"
+!macro WaitForProgram program
+  ${DoWhile} ${FileExists} "${program}"
     ClearErrors
-    FileOpen $0 "$INSTDIR\${program}" a
+    FileOpen $0 "${program}" a
     ${IfNot} ${Errors}
       FileClose $0
       ${Break}
@@ -81,15 +84,18 @@ VIAddVersionKey LegalCopyright ""
   ${Loop}
 !macroend
 
+!macro WaitForClosed where
+  !insertmacro WaitForProgram "${where}\${WINDOW_PROGRAM}"
+  !insertmacro WaitForProgram "${where}\${CONSOLE_PROGRAM}"
+!macroend
+
 ; Only what setup put there: the user may have chosen a folder that holds other things.
-!macro RemoveProgram
-  !insertmacro WaitForClosed "${WINDOW_PROGRAM}"
-  !insertmacro WaitForClosed "${CONSOLE_PROGRAM}"
-  RMDir /r "$INSTDIR\${LIBRARIES_FOLDER}"
-  Delete "$INSTDIR\${WINDOW_PROGRAM}"
-  Delete "$INSTDIR\${CONSOLE_PROGRAM}"
-  Delete "$INSTDIR\${NOTICES_FILE}"
-  Delete "$INSTDIR\uninstall.exe"
+!macro RemoveProgram where
+  RMDir /r "${where}\${LIBRARIES_FOLDER}"
+  Delete "${where}\${WINDOW_PROGRAM}"
+  Delete "${where}\${CONSOLE_PROGRAM}"
+  Delete "${where}\${NOTICES_FILE}"
+  Delete "${where}\${UNINSTALLER}"
   Delete "$SMPROGRAMS\${NAME}.lnk"
   DeleteRegValue SHCTX "${LOGON_KEY}" "${NAME}"
 !macroend
@@ -104,18 +110,27 @@ Section "${NAME}" Program
   ${EndIf}
   Delete $0
 
-  !insertmacro RemoveProgram
+  ; An upgrade into another folder moves the program, or the old one could never be uninstalled.
+  ReadRegStr $1 SHCTX "${UNINSTALL_KEY}" InstallLocation
+  !insertmacro WaitForClosed $INSTDIR
+  ${If} $1 != ""
+  ${AndIf} $1 != $INSTDIR
+    !insertmacro WaitForClosed $1
+    !insertmacro RemoveProgram $1
+    RMDir $1
+  ${EndIf}
+  !insertmacro RemoveProgram $INSTDIR
   SetOutPath "$INSTDIR"
   File /r "${FOLDER}\*"
-  WriteUninstaller "$INSTDIR\uninstall.exe"
+  WriteUninstaller "$INSTDIR\${UNINSTALLER}"
   CreateShortcut /NoWorkingDir "$SMPROGRAMS\${NAME}.lnk" "$INSTDIR\${WINDOW_PROGRAM}"
 
   WriteRegStr SHCTX "${UNINSTALL_KEY}" DisplayName "${NAME}"
   WriteRegStr SHCTX "${UNINSTALL_KEY}" DisplayVersion "${VERSION}"
   WriteRegStr SHCTX "${UNINSTALL_KEY}" DisplayIcon "$INSTDIR\${WINDOW_PROGRAM}"
   WriteRegStr SHCTX "${UNINSTALL_KEY}" InstallLocation "$INSTDIR"
-  WriteRegStr SHCTX "${UNINSTALL_KEY}" UninstallString '"$INSTDIR\uninstall.exe"'
-  WriteRegStr SHCTX "${UNINSTALL_KEY}" QuietUninstallString '"$INSTDIR\uninstall.exe" /S'
+  WriteRegStr SHCTX "${UNINSTALL_KEY}" UninstallString '"$INSTDIR\${UNINSTALLER}"'
+  WriteRegStr SHCTX "${UNINSTALL_KEY}" QuietUninstallString '"$INSTDIR\${UNINSTALLER}" /S'
   WriteRegDWORD SHCTX "${UNINSTALL_KEY}" NoModify 1
   WriteRegDWORD SHCTX "${UNINSTALL_KEY}" NoRepair 1
   SectionGetSize ${Program} $0
@@ -138,7 +153,7 @@ Function .onInit
   ${EndIf}
 
   ; An upgrade keeps the folder, unless /D= names another, and keeps the start at logon.
-  ${If} $INSTDIR == ""
+  ${If} $INSTDIR == "${NO_FOLDER_GIVEN}"
     ReadRegStr $INSTDIR SHCTX "${UNINSTALL_KEY}" InstallLocation
   ${EndIf}
   ${If} $INSTDIR == ""
@@ -162,7 +177,8 @@ Function un.onInit
 FunctionEnd
 
 Section Uninstall
-  !insertmacro RemoveProgram
+  !insertmacro WaitForClosed $INSTDIR
+  !insertmacro RemoveProgram $INSTDIR
   RMDir "$INSTDIR"
   DeleteRegKey SHCTX "${UNINSTALL_KEY}"
 SectionEnd

@@ -15,7 +15,11 @@ _LICENCE_FILE = re.compile(r"^(licen[cs]e|copying|notice)", re.IGNORECASE)
 _QT_PACKAGES = {"pyside6_essentials", "shiboken6"}
 _QT_TERMS = f"""Qt and PySide6 are copyright The Qt Company Ltd. and other contributors, and are used unchanged under
 the GNU Lesser General Public License, version 3. They are separate libraries in the folder {LIBRARIES_FOLDER},
-which you may replace. Their source is at https://code.qt.io."""
+which you may replace. Their source is at https://code.qt.io.
+
+Qt itself includes FreeType, HarfBuzz, ICU, libpng, MD4C, PCRE2, zlib and others, whose terms are at
+https://doc.qt.io/qt-6/licenses-used-in-qt.html. Portions of this software are copyright The FreeType Project
+(https://freetype.org). All rights reserved."""
 
 
 def notices(modules: Iterable[str]) -> str:
@@ -36,7 +40,16 @@ def _terms(package: Distribution) -> str:
     texts = _text(Path(file.locate()) for file in files)
     if not texts:
         raise SystemExit(f"{package.name} carries no licence text, so it cannot be shipped.")
-    return texts
+    return "\n\n".join(filter(None, [texts, "\n".join(sorted(set(_compiled_in(package))))]))
+
+
+def _compiled_in(package: Distribution) -> Iterator[str]:
+    """The libraries inside a package's binaries, such as Rust crates, as its bills of materials list them."""
+    for file in package.files or []:
+        if file.parent.name == "sboms":
+            for part in json.loads(file.read_text("utf-8")).get("components", []):
+                if terms := [licence["expression"] for licence in part.get("licenses", []) if "expression" in licence]:
+                    yield f"Includes {part['name']} {part['version']}, under {' and '.join(terms)}."
 
 
 def _python() -> Iterator[tuple[str, str]]:

@@ -13,8 +13,10 @@ VERSION: str = runpy.run_path(str(ROOT / "engine/loadlens/__init__.py"))["__vers
 # Windows ignores letter case, so the two programs cannot be LoadLens and loadlens.
 CONSOLE_PROGRAM = "loadlens"
 WINDOW_PROGRAM = "loadlens-window"
+# Setup replaces and deletes these in a folder that the user chose, so no other program's file may have their names.
 LIBRARIES_FOLDER = "loadlens-files"
-NOTICES_FILE = "THIRD-PARTY-NOTICES.txt"
+NOTICES_FILE = "loadlens-third-party-notices.txt"
+UNINSTALLER = "loadlens-uninstall.exe"
 
 
 def release_name(system: str) -> str:

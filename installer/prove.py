@@ -22,6 +22,7 @@ from product import (
     NOTICES_FILE,
     ROOT,
     SETUP_PROGRAM,
+    UNINSTALLER,
     WINDOW_PROGRAM,
 )
 
@@ -96,7 +97,7 @@ class Proof:
         with self._running(self.window) as window:
             wait_until(lambda: any(self.home.rglob("*.parquet")), window, "make the demo site")
             self._be_refused_by_setup()
-            self.pc.run(self.installed / "uninstall.exe", "/S")  # it goes on in a copy of itself
+            self.pc.run(self.installed / UNINSTALLER, "/S")  # it goes on in a copy of itself
             time.sleep(10)
             require(window.poll() is None, "the window closed by itself")
         require(digests(self.installed) == before, "the installed files changed while the program ran")
@@ -116,13 +117,18 @@ class Proof:
         require(not self.installed.exists(), "the install folder is still there")
         require(digests(self.home) == sites, "uninstalling changed the user's sites")
 
-    def install_for_all_users_in_a_folder_that_holds_other_files(self) -> None:
-        folder = emptied(self.drive / "Tools")
-        (folder / "mine.txt").touch()
+    def install_for_all_users_and_move_to_a_folder_that_holds_other_files(self) -> None:
+        self.pc.run(SETUP_PROGRAM, "/S", "/ALLUSERS")
+        first, folder = self.drive / "Program Files" / NAME, emptied(self.drive / "Tools")
+        require((first / UNINSTALLER).is_file(), f"setup did not install into {first}")
+        for name in "mine.txt", "uninstall.exe", "THIRD-PARTY-NOTICES.txt":
+            (folder / name).write_text("another program's")
+        others = digests(folder)
         self.pc.run(SETUP_PROGRAM, "/S", "/ALLUSERS", f"/D={self.pc.windows_path(folder)}")
+        require(not first.exists(), "moving left the old program behind")
         require(self._traces() == {"Start menu", "HKLM uninstall"}, f"setup made {self._traces()}")
         self._uninstall(folder)
-        require([file.name for file in folder.iterdir()] == ["mine.txt"], "uninstalling removed too much or too little")
+        require(digests(folder) == others, "uninstalling removed too much or too little")
 
     def _be_refused_by_setup(self) -> None:
         # Its output is not read: Wine's desktop inherits the pipe, and keeps it open while any program runs.
@@ -130,7 +136,7 @@ class Proof:
             require(setup.wait() == STILL_RUNNING, f"setup exited with {setup.returncode} while the program ran")
 
     def _uninstall(self, folder: Path) -> None:
-        self.pc.run(folder / "uninstall.exe", "/S")
+        self.pc.run(folder / UNINSTALLER, "/S")
         self.pc.wait_until_idle()
         require(not self._traces(), f"uninstalling left {self._traces()}")
 
@@ -213,7 +219,7 @@ def main() -> None:
             proof.refuse_setup_while_the_window_is_open,
             proof.upgrade_over_the_top,
             proof.uninstall,
-            proof.install_for_all_users_in_a_folder_that_holds_other_files,
+            proof.install_for_all_users_and_move_to_a_folder_that_holds_other_files,
         ):
             with step(check.__name__.replace("_", " ").capitalize()):
                 check()

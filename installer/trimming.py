@@ -12,9 +12,11 @@ UNUSED_MODULES = [
 
 _UNUSED_FILES = re.compile(
     r"""
-      \.(a|c|cc|cpp|h|lib|pxd|pxi|pyi|pyx|tp)$ | /(include|tests)/ | meson\.build$
-    | arrow_(python_)?flight
-    | arrow_(substrait|s3|gcs|azure)\.dll  # on Linux, pyarrow cannot load without them
+      \.(a|c|cc|cpp|h|lib|pxd|pxi|pyi|pyx|tp)$ | /(include|tests)/ | meson\.build$ | ^pyarrow/src/
+    | arrow_(python_)?flight | arrow_(s3|gcs|azure)\.
+    | arrow_substrait\.dll  # on Linux, pyarrow cannot load without it
+    | libarrow_python\w*\.so(\.\d+\.0\.0)?$  # copies of the one that is linked to
+    | ^pyqtgraph/(colors/maps|icons/peegee)/
     | ^sklearn/datasets/(data|descr|images)/
     | ^PySide6/.*(opengl32sw|translations/|Qt6(Network|Pdf|Qml|Quick|VirtualKeyboard|Wayland|WlShell|Egl))
     | ^PySide6/.*plugins/(?!platforms/|styles/|iconengines/|imageformats/(lib)?q(svg|ico)|platforminputcontexts/)

@@ -1,12 +1,10 @@
-"""Windows programs on Linux: Wine prefixes, and a Windows Python to run in them."""
+"""Running Windows programs on Linux, in Wine prefixes."""
 
 import getpass
-import json
 import os
 import re
 import shutil
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -14,8 +12,8 @@ from pathlib import Path, PureWindowsPath
 
 from commands import Word, cached, emptied, run, start
 from product import REQUIREMENTS
+from windows_python import PYTHON, fetch, make_python
 
-PYTHON = "3.12"
 ICU = "78"
 _DEBIAN_PACKAGES = ["binutils", "fonts-wine", "fonts-wqy-microhei", "nsis", "wine", "wine64", "xvfb"]
 _TOOLS = "ld", "makensis", "objdump", "wine", "Xvfb"
@@ -105,17 +103,12 @@ def workshop(work: Path) -> Iterator[Workshop]:
     """Install whatever is missing, and keep a virtual screen open meanwhile."""
     _install_tools()
     recipe = f"Python {PYTHON}, ICU {ICU}\n{REQUIREMENTS.read_text('utf-8')}"
-    python = cached(work / "python", recipe, _make_python) / "python.exe"
-    cached(work / "icu", ICU, lambda folder: _fetch(folder, f"icu={ICU}"))
+    python = cached(work / "python", recipe, make_python) / "python.exe"
+    cached(work / "icu", ICU, lambda folder: fetch(folder, f"icu={ICU}"))
     with _virtual_screen() as display:
         shop = Workshop(work, python, Prefix(work / "prefix", display))
         cached(shop.prefix.folder, recipe, shop.new_prefix)
         yield shop
-
-
-def install_wheels(site_packages: Path, *words: Word) -> None:
-    for_windows = "--platform=win_amd64", f"--python-version={PYTHON}", "--only-binary=:all:", "--no-compile"
-    run(sys.executable, "-m", "pip", "install", *for_windows, "--target", site_packages, *words)
 
 
 def _install_tools() -> None:
@@ -125,8 +118,6 @@ def _install_tools() -> None:
         apt = ["apt-get"] if getpass.getuser() == "root" else ["sudo", "apt-get"]
         run(*apt, "update")
         run(*apt, "install", "--yes", "--no-install-recommends", *_DEBIAN_PACKAGES)
-    if not shutil.which("micromamba"):
-        raise SystemExit("Put micromamba on the PATH. The build uses it to fetch Python for Windows from conda-forge.")
 
 
 @contextmanager
@@ -147,19 +138,3 @@ def _forward(library: Path, targets: dict[str, str]) -> None:
     exports = "".join(f"{call} = {target}\n" for call, target in targets.items())
     definition.write_text(f"LIBRARY {library.name}\nEXPORTS\n{exports}")
     run("ld", "-m", "i386pep", "--shared", "-e", "0", "-o", library, definition)
-
-
-def _make_python(folder: Path) -> None:
-    _fetch(folder, f"python={PYTHON}")
-    for unwanted in "lib", "bin", "Lib/site-packages":  # lib/ would hide Lib/
-        shutil.rmtree(folder / unwanted, ignore_errors=True)
-    install_wheels(folder / "Lib/site-packages", "--no-deps", "--requirement", REQUIREMENTS)
-    for record_file in folder.glob("conda-meta/*.json"):
-        record = json.loads(record_file.read_text("utf-8"))
-        if (licences := Path(record["extracted_package_dir"], "info/licenses")).is_dir():
-            shutil.copytree(licences, folder / "licences" / record["name"])
-
-
-def _fetch(folder: Path, package: str) -> None:
-    folder.rmdir()  # micromamba refuses a folder that it did not make
-    run("micromamba", "create", "--yes", "--prefix", folder, "--platform=win-64", "--channel=conda-forge", package)

@@ -8,6 +8,7 @@ from pathlib import Path
 import wine
 from commands import cached, emptied, run, step
 from product import REQUIREMENTS, ROOT
+from windows_python import install_wheels
 
 
 def main() -> None:
@@ -20,7 +21,7 @@ def main() -> None:
         def make(folder: Path) -> None:
             shop.run_python("-m", "venv", "--system-site-packages", folder)
             wheels = build_wheels(folder / "wheels", *tools)  # some are published as source only
-            wine.install_wheels(folder / "Lib/site-packages", "--find-links", wheels, "-c", REQUIREMENTS, *tools)
+            install_wheels(folder / "Lib/site-packages", "--find-links", wheels, "-c", REQUIREMENTS, *tools)
             # Wine 8 aborts in CopyFile2. Without it, shutil copies by reading and writing.
             (folder / "Lib/site-packages/sitecustomize.py").write_text("import _winapi\ndel _winapi.CopyFile2\n")
 

@@ -1,0 +1,30 @@
+"""Putting together, on Linux, a Windows Python with the pinned packages."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+from commands import Word, own_python, run
+from product import INSTALLER, REQUIREMENTS
+
+PYTHON = "3.12"
+_CONDA_CLIENT = "py-rattler==0.30.0"
+
+
+def make_python(folder: Path) -> None:
+    fetch(folder, f"python={PYTHON}")
+    install_wheels(folder / "Lib/site-packages", "--no-deps", "--requirement", REQUIREMENTS)
+    for record_file in folder.glob("conda-meta/*.json"):
+        record = json.loads(record_file.read_text("utf-8"))
+        if (licences := Path(record["extracted_package_dir"], "info/licenses")).is_dir():
+            shutil.copytree(licences, folder / "licences" / record["name"])
+
+
+def fetch(folder: Path, conda_package: str) -> None:
+    run(own_python(folder.with_name("rattler"), _CONDA_CLIENT), INSTALLER / "conda_forge.py", folder, conda_package)
+
+
+def install_wheels(site_packages: Path, *words: Word) -> None:
+    for_windows = "--platform=win_amd64", f"--python-version={PYTHON}", "--only-binary=:all:", "--no-compile"
+    run(sys.executable, "-m", "pip", "install", *for_windows, "--target", site_packages, *words)
