@@ -1,10 +1,16 @@
 """Files that ship with LoadLens."""
 
+import tomllib
 from pathlib import Path
+from typing import Any
 
 
 def resource_path(*parts: str) -> Path:
     return Path(__file__).parent.joinpath(*parts)
+
+
+def read_catalogue(*parts: str) -> dict[str, Any]:
+    return tomllib.loads(resource_path(*parts).read_text(encoding="utf-8"))
 
 
 def manual_folder() -> Path:

@@ -1,5 +1,6 @@
 """What can be checked without a build. The build tests its own result."""
 
+import re
 import tomllib
 from importlib import import_module
 from pathlib import Path
@@ -33,6 +34,22 @@ def test_nothing_that_the_program_imports_is_trimmed(installer):
     assert not [name for name in libraries for cut in unused if f"{name}.".startswith(f"{cut}.")]
 
 
+@pytest.mark.parametrize(
+    ("used", "unused"),
+    [
+        ("pyarrow/libarrow_python.so.2700", "pyarrow/libarrow_python.so.2700.0.0"),
+        ("pyarrow/libarrow_substrait.so.2700", "pyarrow/libarrow_s3.so.2700"),
+        (r"pyarrow\arrow_python.dll", r"pyarrow\arrow_s3.dll"),
+        (r"PySide6\plugins\platforms\qwindows.dll", r"PySide6\plugins\platforms\qminimal.dll"),
+        (r"PySide6\plugins\styles\qmodernwindowsstyle.dll", r"PySide6\plugins\tls\qschannelbackend.dll"),
+        # The self-test runs offscreen, and so would not miss this one.
+        ("PySide6/Qt/plugins/platforms/libqxcb.so", "PySide6/Qt/plugins/platforms/libqvnc.so"),
+    ],
+)
+def test_trimming_tells_a_library_from_its_unused_neighbour(installer, used, unused):
+    assert list(filter(installer("trimming").is_used, [used, unused])) == [used]
+
+
 def test_the_bundle_holds_every_package_with_its_resources_and_help(installer):
     sources = installer("sources")
     assert {"loadlens", "loadlens.methods.mlnanbdos", "loadlens_desktop.main"} <= set(sources.own_modules())
@@ -41,10 +58,11 @@ def test_the_bundle_holds_every_package_with_its_resources_and_help(installer):
 
 
 def test_notices_carry_each_librarys_terms(installer):
-    text = installer("notices").notices(["numpy.linalg", "PySide6.QtCore", "json"])
+    text = installer("notices").notices(["numpy.linalg", "PySide6.QtCore", "json", "python_calamine"])
     assert "NumPy Developers" in text
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in text
-    assert "Python " in text
+    assert "PYTHON SOFTWARE FOUNDATION LICENSE" in text
+    assert re.search(r"Includes calamine [\d.]+, under MIT", text)
     assert "scikit-learn" not in text
 
 

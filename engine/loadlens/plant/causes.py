@@ -1,12 +1,11 @@
 """The catalogue of causes. A site may use names of its own besides these."""
 
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
 from loadlens.plant.roles import ANY_MILL, MILLS, mill_name, on_mill
-from loadlens_resources import resource_path
+from loadlens_resources import read_catalogue
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Cause:
 
 @cache
 def cause_templates() -> Mapping[str, Cause]:
-    entries = tomllib.loads(resource_path("causes.toml").read_text(encoding="utf-8"))
+    entries = read_catalogue("causes.toml")
     return {
         name: Cause(name, name, entry["system"], tuple(entry["roles"]), entry["check"])
         for name, entry in entries.items()

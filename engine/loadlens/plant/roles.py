@@ -1,12 +1,11 @@
 """Roles: what a tag stands for, whatever a site calls it."""
 
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
-from loadlens_resources import resource_path
+from loadlens_resources import read_catalogue
 
 MILLS = "ABCDEFGH"
 ANY_MILL = "*"
@@ -62,7 +61,7 @@ def mill_name(mill: str) -> str:
 
 @cache
 def role_templates() -> Mapping[str, Role]:
-    entries = tomllib.loads(resource_path("roles.toml").read_text(encoding="utf-8"))
+    entries = read_catalogue("roles.toml")
     return {name: Role(name, name, **entry) for name, entry in entries.items()}
 
 
@@ -77,6 +76,16 @@ def unit_roles(mills: str = MILLS) -> Mapping[str, Role]:
 
 def find_role(name: str) -> Role | None:
     return unit_roles().get(name)
+
+
+def role_spelled(typed: str) -> str:
+    """The name of a role that was typed in any letter case. What is no role stays as it is."""
+    return _by_folded_name().get(typed.casefold(), typed)
+
+
+@cache
+def _by_folded_name() -> Mapping[str, str]:
+    return {name.casefold(): name for name in unit_roles()}
 
 
 def mills_among(role_names: Iterable[str]) -> str:

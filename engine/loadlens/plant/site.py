@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
@@ -10,7 +10,7 @@ from loadlens.base.clock import SECOND_MS
 from loadlens.plant.zone_names import zone_named
 
 DEFAULT_PERIOD_S = 30
-SHORTEST_GAP_S = 120
+_SHORTEST_GAP_S = 120
 
 Positive = Annotated[float, Field(gt=0)]
 
@@ -41,7 +41,7 @@ class TimeSettings(Settings):
     @property
     def gap_ms(self) -> int:
         """Rows further apart than this have a gap between them."""
-        return max(self.period_ms, SHORTEST_GAP_S * SECOND_MS)
+        return max(self.period_ms, _SHORTEST_GAP_S * SECOND_MS)
 
 
 class LoadSettings(Settings):
@@ -70,6 +70,11 @@ class SoftSensorSettings(Settings):
     target: str
     inputs: Annotated[tuple[str, ...], Field(min_length=1)]
     off_below: float | None = None
+
+    @field_validator("inputs")
+    @classmethod
+    def _each_once(cls, inputs: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(inputs))
 
     @model_validator(mode="after")
     def _target_is_no_input(self) -> Self:
@@ -136,3 +141,9 @@ class Site(Settings):
         for sensor in self.soft_sensor:
             tags += [sensor.target, *sensor.inputs]
         return tuple(dict.fromkeys([*tags, *self.roles.values()]))
+
+
+def table_in(annotation: object) -> type[BaseModel] | None:
+    """The table of settings that a field holds, whether one, perhaps one, or several."""
+    kinds = (annotation, *get_args(annotation))
+    return next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), None)

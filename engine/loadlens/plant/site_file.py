@@ -3,18 +3,18 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from difflib import get_close_matches
+from itertools import islice
 from pathlib import Path
-from typing import get_args
 
 import tomli_w
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 
 from loadlens.base.errors import InputError
 from loadlens.base.files import replacing
 from loadlens.base.text import decoded
-from loadlens.plant.site import Site
+from loadlens.plant.roles import role_spelled
+from loadlens.plant.site import Site, table_in
+from loadlens.plant.site_faults import contradictions, explained
 
 FORMAT = 1
 
@@ -25,7 +25,7 @@ _LOOKALIKES = str.maketrans("“”„‘’＝［］，\xa0\u3000", '"""\'\'=[]
 
 
 def read_site(path: Path) -> Site:
-    """Keys may be in any letter case, and one name will do where a list is wanted."""
+    """Keys and roles may be in any letter case, and one name will do where a list is wanted."""
     with path.open("rb") as file:
         data = file.read(_MOST_BYTES + 1)
     if len(data) > _MOST_BYTES:
@@ -34,10 +34,13 @@ def read_site(path: Path) -> Site:
     if settings.pop("format", FORMAT) != FORMAT:
         raise InputError(f"{path}: these settings are in a newer format than {FORMAT}. Update LoadLens.")
     try:
-        return Site.model_validate(_tidied(settings, Site))
+        site = Site.model_validate(_tidied(settings, Site))
+        faults = contradictions(site)
     except ValidationError as error:
-        faults = dict.fromkeys(map(_explained, error.errors()[:_MOST_FAULTS_TOLD]))
-        raise InputError(f"{path}: {'; '.join(faults)}.") from None
+        faults = map(explained, error.errors())
+    if told := dict.fromkeys(islice(faults, _MOST_FAULTS_TOLD)):
+        raise InputError(f"{path}: {'; '.join(told)}.")
+    return site.model_copy(update={"roles": {role_spelled(name): tag for name, tag in site.roles.items() if tag}})
 
 
 def write_site(site: Site, path: Path) -> None:
@@ -67,14 +70,14 @@ def _tidied(value: object, model: type[BaseModel] | None) -> object:
     if not isinstance(value, dict):
         return value
     if model is None:
-        return {key.strip(): _tidied(each, None) for key, each in _flattened(value).items()}
+        return {" ".join(key.split()): _tidied(each, None) for key, each in _flattened(value).items()}
     tidied = {}
     for written, each in value.items():
         key = re.sub(r"[-\s]+", "_", written.strip()).lower()
         key = written if key in tidied or (key != written and key in value) else key
         field = model.model_fields.get(key)
         wants_list = field is not None and "tuple[" in str(field.annotation) and not isinstance(each, list)
-        tidied[key] = _tidied([each] if wants_list else each, _model_in(field.annotation) if field else None)
+        tidied[key] = _tidied([each] if wants_list else each, table_in(field.annotation) if field else None)
     return tidied
 
 
@@ -88,31 +91,3 @@ def _flattened(table: Mapping[str, object]) -> dict[str, object]:
             else {key: value}
         )
     return flat
-
-
-def _model_in(annotation: object) -> type[BaseModel] | None:
-    kinds = (annotation, *get_args(annotation))
-    return next((kind for kind in kinds if isinstance(kind, type) and issubclass(kind, BaseModel)), None)
-
-
-def _explained(error: ErrorDetails) -> str:
-    model: type[BaseModel] = Site
-    table, names = "", [part for part in error["loc"] if isinstance(part, str)]
-    if len(names) > 1:
-        number = next((f" number {part + 1}" for part in error["loc"][1:2] if isinstance(part, int)), "")
-        table, model = f" under [{names[0]}]{number}", _model_in(Site.model_fields[names[0]].annotation) or Site
-    key = names[:2][-1]
-    if error["type"] == "missing":
-        return f"{key} is missing{table}"
-    if error["type"] == "extra_forbidden":
-        return f"{key!r} is not a setting{table}{_suggestion(key, model)}"
-    reason = error["msg"].removeprefix("Value error, ").replace("Input should", f"{str(error['input'])[:40]!r} should")
-    return f"{key}{table}: {reason}"
-
-
-def _suggestion(key: str, model: type[BaseModel]) -> str:
-    for table, field in Site.model_fields.items():
-        if (inner := _model_in(field.annotation)) and key in inner.model_fields:
-            return f"; it belongs under [{table}]"
-    alike = get_close_matches(key, model.model_fields, n=1)
-    return f"; the nearest is {alike[0]}" if alike else f"; the settings are {', '.join(model.model_fields)}"

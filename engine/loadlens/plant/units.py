@@ -1,14 +1,13 @@
 """Units of measure, as plants spell them."""
 
 import re
-import tomllib
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
 
 from loadlens.base.arrays import Floats
-from loadlens_resources import resource_path
+from loadlens_resources import read_catalogue
 
 if TYPE_CHECKING:
     from pint import UnitRegistry
@@ -88,7 +87,7 @@ def _plain(unit: str) -> str:
 
 @cache
 def _spellings() -> dict[str, _Unit]:
-    table = tomllib.loads(resource_path("units.toml").read_text(encoding="utf-8"))
+    table = read_catalogue("units.toml")
     return {
         _plain(spelling): _Unit(quantity, expression)
         for quantity, units in table.items()

@@ -5,7 +5,7 @@ from typing import Literal
 
 UnitName = Literal["demo", "other"]
 
-REFERENCE_MW = 1000.0
+_REFERENCE_MW = 1000.0
 """The rating for which the plant equations are written."""
 RAMP_PCT_PER_MIN = 1.5
 
@@ -40,7 +40,7 @@ class Design:
 
     @property
     def size(self) -> float:
-        return self.rated_mw / REFERENCE_MW
+        return self.rated_mw / _REFERENCE_MW
 
     @property
     def mills_at_full_load(self) -> float:

@@ -1,9 +1,7 @@
 """Each unit's tag list, and the site settings that go with it."""
 
-import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from loadlens.historian.samples import TagInfo
 from loadlens.plant.roles import (
@@ -21,9 +19,9 @@ from loadlens.simulator.chance import Chance
 from loadlens.simulator.design import DEMO, RAMP_PCT_PER_MIN, Design
 from loadlens.simulator.series import ROW_S
 from loadlens.simulator.systems.state import Reading, Readings
-from loadlens_resources import resource_path
+from loadlens_resources import read_catalogue
 
-ESSENTIAL_ROLES = (COMMAND_ROLE, OUTPUT_ROLE, MILL_CURRENT_ROLE, *MILL_INPUT_ROLES)
+_ESSENTIAL_ROLES = (COMMAND_ROLE, OUTPUT_ROLE, MILL_CURRENT_ROLE, *MILL_INPUT_ROLES)
 _MILL_OFF_SHARE = 0.2
 
 
@@ -43,7 +41,7 @@ def role_tags(design: Design) -> list[Tag]:
     roles = unit_roles(design.mills).values()
     if design is DEMO:
         return [_tag(role, role.name.upper().replace(".", "_"), role.label, role.unit) for role in roles]
-    listed = tomllib.loads(resource_path("other_unit.toml").read_text(encoding="utf-8"))
+    listed = read_catalogue("other_unit.toml")
     tags = []
     for role in roles:
         if role.template in listed:
@@ -54,7 +52,7 @@ def role_tags(design: Design) -> list[Tag]:
 
 
 def is_essential(tag: Tag) -> bool:
-    return tag.role is not None and tag.role.template in ESSENTIAL_ROLES
+    return tag.role is not None and tag.role.template in _ESSENTIAL_ROLES
 
 
 def site_of(design: Design, tags: Sequence[Tag]) -> Site:
@@ -77,12 +75,8 @@ def load_of(design: Design, roles: dict[str, str]) -> LoadSettings:
     return LoadSettings(command=command, actual=actual, rated_mw=design.rated_mw, ramp_pct_per_min=RAMP_PCT_PER_MIN)
 
 
-def reading_of(role: str, readings: Readings, _chance: Chance) -> Reading:
-    return readings[role]
-
-
 def _tag(role: Role, name: str, description: str, unit: str) -> Tag:
-    return Tag(name, TagInfo(description, unit), partial(reading_of, role.name), role.unit, role)
+    return Tag(name, TagInfo(description, unit), lambda readings, _: readings[role.name], role.unit, role)
 
 
 def _soft_sensor(design: Design, mill: str, roles: dict[str, str]) -> SoftSensorSettings:

@@ -1,3 +1,6 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from loadlens.base.errors import InputError
@@ -43,6 +46,9 @@ def test_settings_are_read_as_notepad_saves_them(tmp_path, encoding):
         ("[[soft_sensor]]", "[soft_sensor]"),
         ('["A_FEED"]', '" A_FEED "'),
         ('"mill.A.current"', "mill.A.current"),
+        ('"mill.A.current"', '"Mill.a.Current"'),
+        ("[roles]", '[roles]\n"mill.B.current" = ""'),
+        ('["A_FEED"]', '["A_FEED", "A_FEED"]'),
     ],
 )
 def test_settings_are_read_as_people_type_them(tmp_path, clean, typed):
@@ -60,12 +66,28 @@ def test_settings_are_read_as_people_type_them(tmp_path, clean, typed):
         ("[time]\nzone = Asia/Shanghai", "line 2.*zone = Asia/Shanghai"),
         ('[units]\n"\\PI\\TAG" = "A"', "single quotes"),
         ('[export]\nencoding = "base64"', "not an encoding"),
+        ('[roles]\n"mill.C.curent" = "X"', r"'mill.C.curent' under \[roles\] is not a role.* is mill.C.current"),
+        ('[roles]\nC_AMPS = "mill.C.current"', "write role = tag"),
+        ('[roles]\n"mill.A.feed" = "X"\n"mill.a.feed" = "Y"', r"mill.A.feed is under \[roles\] 2 times"),
+        ('[load]\ncommand = "MW"\nactual = "MW"\nrated_mw = 660', "command and actual .* are both"),
+        ('[[soft_sensor]]\nname = "A"\ntarget = "I"\ninputs = "F"\n' * 2, "'I' is the target of 2 soft sensors"),
         ("format = 2", "Update LoadLens"),
     ],
 )
 def test_a_mistake_in_settings_is_named(tmp_path, text, message):
     with pytest.raises(InputError, match=rf"site\.toml: .*{message}"):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(("typed", "hours"), [("UTC+8", 8), ("gmt -5", -5), ("+08:00", 8), ("UTC+5:30", 5.5)])
+def test_an_offset_holds_all_year(tmp_path, typed, hours):
+    zone = ZoneInfo(read(tmp_path, f'[time]\nzone = "{typed}"').time.zone)
+    assert {zone.utcoffset(datetime(2026, month, 1)) for month in (1, 7)} == {timedelta(hours=hours)}
+
+
+def test_a_tag_with_extra_spaces_keeps_its_unit(tmp_path):
+    site = read(tmp_path, '[roles]\n"mill.A.current" = "MILL  A"\n[units]\n"MILL  A" = "kA"')
+    assert site.units[site.roles["mill.A.current"]] == "kA"
 
 
 def test_written_settings_read_back(tmp_path):

@@ -1,12 +1,11 @@
 import subprocess
 import sys
-import tomllib
 
 import numpy as np
 import pytest
 
 from loadlens.plant.units import conversion, convert, quantity_of
-from loadlens_resources import resource_path
+from loadlens_resources import read_catalogue
 
 
 @pytest.mark.parametrize(
@@ -41,7 +40,7 @@ def test_values_stand_where_there_is_no_conversion(unit, to_unit):
 
 
 def test_every_listed_spelling_is_read_and_converts_there_and_back():
-    for quantity, units in tomllib.loads(resource_path("units.toml").read_text(encoding="utf-8")).items():
+    for quantity, units in read_catalogue("units.toml").items():
         spellings = [spelling for listed in units.values() for spelling in listed]
         for spelling in spellings:
             assert quantity_of(spelling) == quantity

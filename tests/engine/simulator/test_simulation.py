@@ -11,7 +11,7 @@ from sklearn.model_selection import cross_val_score
 from loadlens.base.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from loadlens.monitor.monitor import analyze_rows
 from loadlens.plant.causes import cause_templates, find_cause
-from loadlens.plant.roles import MILL_INPUT_ROLES, on_mill, unit_roles
+from loadlens.plant.roles import unit_roles
 from loadlens.simulator.design import DEMO
 from loadlens.simulator.faults.schedule import episodes
 from loadlens.simulator.simulation import DEFAULT_START_MS, simulate, simulator_for
@@ -65,23 +65,24 @@ def test_summer_raises_the_back_pressure():
 
 def test_a_loaded_mill_stays_in_its_running_ranges():
     run = simulate(11, 5, mix="healthy")
-    ranges = [
-        (25, 76),
-        (65, 113),
-        (4, 11),
-        (160, 300),
-        (65, 85),
-        (1.3, 4),
-        (2, 5),
-        (5, 15),
-        (25, 50),
-        (30, 70),
-        (30, 60),
-    ]
+    ranges = {
+        "current": (40, 70),
+        "feed": (25, 76),
+        "air_flow": (65, 113),
+        "inlet_pressure": (4, 11),
+        "inlet_temperature": (160, 300),
+        "outlet_temperature": (65, 85),
+        "outlet_pressure": (1.3, 4),
+        "seal_air_margin": (2, 5),
+        "loading_pressure": (5, 15),
+        "hydraulic_oil_temperature": (25, 50),
+        "motor_bearing_temperature": (30, 70),
+        "thrust_oil_temperature": (30, 60),
+    }
     loaded = role(run, "mill.A.feed") > 30
     assert loaded.sum() > 2000
-    for name, (low, high) in zip(("mill.*.current", *MILL_INPUT_ROLES), [(40, 70), *ranges], strict=True):
-        lowest, highest = np.nanpercentile(role(run, on_mill(name, "A"))[loaded], [2, 98])
+    for name, (low, high) in ranges.items():
+        lowest, highest = np.nanpercentile(role(run, f"mill.A.{name}")[loaded], [2, 98])
         assert low < lowest < highest < high, name
 
 

@@ -1,7 +1,6 @@
 """What a tag that plays each role looks like."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -9,7 +8,7 @@ from functools import cache, cached_property
 from loadlens.plant.roles import ANY_MILL, Role
 from loadlens.plant.suggestion.tag_facts import TagFacts
 from loadlens.plant.units import conversion, quantity_of
-from loadlens_resources import resource_path
+from loadlens_resources import read_catalogue
 
 HARMLESS = frozenset({"unit", "boiler", "actual", "selected"})
 
@@ -51,7 +50,7 @@ def family_of(role_name: str) -> str:
 @cache
 def clues() -> Mapping[str, Clue]:
     """By family of roles."""
-    entries = tomllib.loads(resource_path("suggestion", "clues.toml").read_text(encoding="utf-8"))
+    entries = read_catalogue("suggestion", "clues.toml")
     return {
         family: Clue(
             tuple(tuple(frozenset(choice.split("|")) for choice in saying.split()) for saying in entry["says"]),

@@ -1,14 +1,13 @@
 """Reading a tag's name or description as a set of ideas, such as mill, outlet and temperature."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from loadlens.plant.roles import MILLS
-from loadlens_resources import resource_path
+from loadlens_resources import read_catalogue
 
 MACHINES = frozenset({"mill", "feeder", "pa_fan", "fd_fan", "id_fan", "feed_pump", "pump"})
 """Equipment of which a unit has several, told apart by a letter or number."""
@@ -129,7 +128,7 @@ def _words() -> frozenset[str]:
 
 @cache
 def _vocabulary() -> _Vocabulary:
-    tables = tomllib.loads(resource_path("suggestion", "words.toml").read_text(encoding="utf-8"))
+    tables = read_catalogue("suggestion", "words.toml")
     phrases, name_phrases = (
         {
             tuple(_tokens(spelling)): frozenset(ideas.split())
