@@ -27,6 +27,13 @@ _HEADINGS = {
     ),
     "causes": re.compile(r"(?:root)?(?:cause|label|fault|reason)s?|(?:故障)?原因|标签"),
 }
+_DETAILS = {
+    "note": re.compile(r"(?:operator|shift)?(?:note|comment|remark|detail|description|observation)s?|备注|说明|描述"),
+    "work_order": re.compile(r"(?:workorder|wo|ticket)(?:no|number|id)?|工单号?"),
+    "fix": re.compile(r"fix|remedy|resolution|(?:corrective)?actions?(?:taken)?|处理(?:措施|情况)?|措施"),
+    "event_kind": re.compile("eventkind"),
+    "event_equipment": re.compile("eventequipment"),
+}
 _NORMAL_WORDS = {NORMAL, "healthy", "ok", "none", "nofault", "正常"}
 _OTHER_SEPARATORS = re.compile(r"[;,、+/]")
 
@@ -37,10 +44,16 @@ class _Row:
     start: str
     end: str
     causes: str
+    details: dict[str, str]
 
 
 def read_labels(path: Path, site: Site) -> list[Label]:
     """From text or a workbook. Spellings of a cause that differ only in letter case or spacing are one cause."""
+    return [label for label, _ in read_labels_with_details(path, site)]
+
+
+def read_labels_with_details(path: Path, site: Site) -> list[tuple[Label, dict[str, str]]]:
+    """Each with its `note`, `work_order`, `fix`, `event_kind` and `event_equipment`, which may be empty."""
     tables = [rows for table in read_tables(path) if (rows := _label_rows(table)) is not None]
     if not tables:
         raise InputError(f"{path.name}: no row has the headings start, end and causes. Put them above the labels.")
@@ -58,7 +71,7 @@ def read_labels(path: Path, site: Site) -> list[Label]:
         place = f"{path.name}: line {row.line}"
         if end_ms <= start_ms:
             raise InputError(f"{place} ends at {quoted(row.end)}, which is not after its start, {quoted(row.start)}.")
-        labels.append(Label(start_ms, end_ms, _causes(row.causes, spellings, place)))
+        labels.append((Label(start_ms, end_ms, _causes(row.causes, spellings, place)), row.details))
     return labels
 
 
@@ -79,23 +92,30 @@ def _label_rows(table: list[list[str]]) -> list[_Row] | None:
     """None for a table without the headings."""
     for top, header in enumerate(table):
         found = [word_of(cell) for cell in header]
-        columns = [[at for at, word in enumerate(found) if heading.fullmatch(word)] for heading in _HEADINGS.values()]
-        if all(columns):
-            if "date" in found and len(columns[0]) == len(columns[1]) == 1:
-                columns[:2] = ([found.index("date"), *own] for own in columns[:2])
+        columns = _columns(found, _HEADINGS)
+        if all(columns.values()):
+            if "date" in found and len(columns["start"]) == len(columns["end"]) == 1:
+                columns |= {name: [found.index("date"), *columns[name]] for name in ("start", "end")}
+            columns |= _columns(found, _DETAILS)
             lines = enumerate(table[top + 1 :], top + 2)
             filled = ((line, cells) for line, cells in lines if any(map(word_of, cells)) and cells != header)
             return [_row(line, cells, len(header), columns) for line, cells in filled if not cells[0].startswith("#")]
     return None
 
 
-def _row(line: int, cells: list[str], width: int, columns: list[list[int]]) -> _Row:
-    """A date and a time may have a column each, and causes typed with bare commas run past the last column."""
-    start, end, (causes, *_) = columns
+def _columns(words: list[str], headings: Mapping[str, re.Pattern[str]]) -> dict[str, list[int]]:
+    return {name: [at for at, word in enumerate(words) if form.fullmatch(word)] for name, form in headings.items()}
+
+
+def _row(line: int, cells: list[str], width: int, columns: Mapping[str, list[int]]) -> _Row:
+    """A date and a time may have a column each, and text typed with bare commas runs past the last column."""
     cells = cells + [""] * width
-    typed = [cells[causes], *(filter(None, cells[width:]) if causes == width - 1 else ())]
-    start_text, end_text = (_joined_time([cells[column] for column in own]) for own in (start, end))
-    return _Row(line, start_text, end_text, ", ".join(typed))
+    if width - 1 not in (*columns["start"], *columns["end"]):
+        cells[width - 1] = ", ".join(filter(None, cells[width - 1 :]))
+    start, end = (_joined_time([cells[column] for column in columns[name]]) for name in ("start", "end"))
+    details = {name: "\n".join(filter(None, (cells[column] for column in columns[name]))) for name in _DETAILS}
+    causes = cells[columns["causes"][0]] or (UNKNOWN if details["note"] else "")
+    return _Row(line, start, end, causes, details)
 
 
 def _joined_time(cells: list[str]) -> str:

@@ -35,7 +35,8 @@ def plan_merge(ours: Sequence[Review], theirs: Sequence[Review]) -> Merge:
         if mine is None:
             added.append(other)
             continue
-        kept, taken = _filled(mine, other), replace(_filled(other, mine), id=mine.id, event_id=mine.event_id)
+        kept, taken = _filled(mine, other), _filled(other, mine)
+        taken = replace(taken, id=mine.id, event_id=mine.event_id, kind=mine.kind, equipment=mine.equipment)
         if _said(kept) != _said(taken):
             conflicts.append(Conflict(kept, taken))
         elif _said(kept) != _said(mine):
@@ -51,7 +52,8 @@ def _paired(ours: Sequence[Review], theirs: Sequence[Review]) -> Iterator[tuple[
     others = [review for review in ours if review.id not in their_ids]
     starts_ms, ends_ms = np.array([(each.start_ms, each.end_ms) for each in others], np.int64).reshape(-1, 2).T
     claimed: set[str] = set()
-    for other in theirs:
+    # A bare span may be about an event of ours, but must not take it from their own review of that event.
+    for other in sorted(theirs, key=lambda review: review.kind is None):
         mine = by_id.get(other.id)
         if mine is None:
             near = (others[place] for place in np.flatnonzero((starts_ms < other.end_ms) & (ends_ms > other.start_ms)))
@@ -63,11 +65,11 @@ def _paired(ours: Sequence[Review], theirs: Sequence[Review]) -> Iterator[tuple[
 
 
 def _same_subject(one: Review, other: Review) -> bool:
-    if (one.kind, one.equipment) != (other.kind, other.equipment):
+    if other.kind and (one.kind, one.equipment) != (other.kind, other.equipment):
         return False
     shorter_ms, longer_ms = sorted(review.end_ms - review.start_ms for review in (one, other))
     # Another model may have drawn the same event longer; spans are as people chose them.
-    return _shared_ms(one, other) >= (_SAME_EVENT_SHARE * shorter_ms if one.kind else _SAME_SPAN_SHARE * longer_ms)
+    return _shared_ms(one, other) >= (_SAME_EVENT_SHARE * shorter_ms if other.kind else _SAME_SPAN_SHARE * longer_ms)
 
 
 def _shared_ms(one: Review, other: Review) -> int:
@@ -75,7 +77,8 @@ def _shared_ms(one: Review, other: Review) -> int:
 
 
 def _said(review: Review) -> tuple[object, ...]:
-    return review.verdict, {cause.casefold() for cause in review.causes}, review.note, review.work_order, review.fix
+    texts = (text.split() for text in (review.note, review.work_order, review.fix))  # a workbook loses line breaks
+    return review.verdict, {cause.casefold() for cause in review.causes}, *texts
 
 
 def _filled(review: Review, source: Review) -> Review:

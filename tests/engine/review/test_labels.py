@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from loadlens.base import archive
 from loadlens.base.errors import InputError
-from loadlens.historian.labels_file import read_labels
+from loadlens.historian.labels_file import read_labels, write_labels
 from loadlens.pipeline.ingesting import Intake, reanalyze
 from loadlens.review.exchange import LabelSet, export_labels, read_label_set
 from loadlens.review.findings import ReviewState
@@ -96,6 +96,33 @@ def test_a_shift_log_from_excel_labels_the_events_that_it_covers(plant, tmp_path
     assert [each.causes for each in load_findings(plant)[:2]] == [("Wet coal", "Belt slip"), ("Mill A choking",)]
     export_labels(plant, tmp_path / "labels.csv")
     assert [label.causes for label in read_labels(tmp_path / "labels.csv", SITE)] == [("Wet coal", "Belt slip"), ()]
+
+
+def test_a_shift_logs_notes_come_with_its_labels(plant, tmp_path):
+    (path := tmp_path / "log.csv").write_text(
+        "Start,End,Cause,WO no.,Action taken,Remarks\n"
+        "2024-01-08 03:00,2024-01-08 03:45,Wet coal,WO-7,Dried it,Rain, all night\n"
+        "2024-01-08 03:00,2024-01-08 03:45,Belt slip,WO-7,,Belt tightened\n"
+        "2024-01-08 09:00,2024-01-08 09:45,,,,Nobody saw why\n"
+    )
+    merge_file(path, plant)
+    assert [(each.verdict, each.note, each.work_order, each.fix) for each in plant.journal.reviews()] == [
+        (Verdict.CAUSES, "Rain, all night\nBelt tightened", "WO-7", "Dried it"),
+        (Verdict.DONT_KNOW, "Nobody saw why", "", ""),
+    ]
+
+
+def test_labels_exported_as_csv_come_back_as_the_same_reviews(plant, laptop, tmp_path):
+    review_load_event(plant, 0, "Wet coal", note='=Rain, "heavy"\nall night', work_order="WO-1")
+    [review] = plant.journal.reviews()
+    twin = replace(review, id="twin", event_id="", kind="equipment", equipment="Mill A", causes=("Belt slip",))
+    save_reviews(plant, [twin, Review(at(20), at(21), Verdict.NORMAL)])
+    export_labels(plant, path := tmp_path / "labels.csv")
+    assert merge_file(path, plant).duplicates == 3
+    assert len(merge_file(path, laptop).added) == 3
+    assert load_findings(laptop)[0].entered == (review.note, "WO-1", "")
+    write_labels([review.label], path, SITE)
+    assert merge_file(path, plant).duplicates == 1
 
 
 def test_a_review_survives_importing_again_and_another_model(plant):
