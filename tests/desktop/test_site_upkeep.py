@@ -202,4 +202,5 @@ def test_watching_goes_on_during_retraining_and_the_promoted_model_judges_the_ne
     click(show_page(window, "models"), "Make active")
     settle(window)
     unit.run_until(3.2)
-    assert {record.event.model_version for record in window.workspace.folder.journal.open_events()} == {"v2"}
+    events = [record.event for record in window.workspace.folder.journal.events()]
+    assert {event.model_version for event in events if event.is_open} == {"v2"}

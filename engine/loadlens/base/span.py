@@ -17,6 +17,11 @@ class Span(NamedTuple):
 ALL_TIME = Span(-(10**9) * DAY_MS, 10**9 * DAY_MS)
 
 
+def covering(*spans: Span | None) -> Span | None:
+    given = [span for span in spans if span]
+    return Span(min(span.start_ms for span in given), max(span.end_ms for span in given)) if given else None
+
+
 def whole_days(span: Span) -> Span:
     """The UTC days that it touches."""
     return Span(span.start_ms // DAY_MS * DAY_MS, -(-span.end_ms // DAY_MS) * DAY_MS)

@@ -4,6 +4,7 @@ import typer
 
 from loadlens.cli.analyze import analyze
 from loadlens.cli.convert import convert
+from loadlens.cli.forget import forget
 from loadlens.cli.simulate import simulate
 from loadlens.cli.train import train
 from loadlens.cli.watch import watch
@@ -18,4 +19,5 @@ app.command()(convert)
 app.command()(train)
 app.command()(analyze)
 app.command()(watch)
+app.command()(forget)
 app.command()(simulate)

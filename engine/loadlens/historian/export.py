@@ -31,9 +31,12 @@ class Report:
     def __add__(self, later: Report) -> Report:
         return join_reports([self, later])
 
+    @property
+    def source(self) -> str:
+        return self.files[0] if len(self.files) == 1 else f"{len(self.files):,} files"
+
     def sentences(self) -> list[str]:
-        source = self.files[0] if len(self.files) == 1 else f"{len(self.files):,} files"
-        told = [f"Read {self.good_samples:,} good samples from {source}."]
+        told = [f"Read {self.good_samples:,} good samples from {self.source}."]
         if self.dropped:
             commonest = self.dropped.most_common(MOST_REASONS_TOLD)
             reasons = [f"{reason} ({count:,})" for reason, count in commonest]

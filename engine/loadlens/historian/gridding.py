@@ -1,14 +1,16 @@
 """From samples to rows on the site's time grid. A row depends on no sample after its own time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
-from loadlens.base.arrays import Floats, Ints
+from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.base.clock import DAY_MS, SECOND_MS
+from loadlens.historian.feeds import LONGEST_HOLD_MS, is_alive
 from loadlens.historian.merging import PRECISION, Series, merged_series
 from loadlens.historian.rows import Rows
-from loadlens.historian.samples import Samples, TagInfo, distinct, run_starts
+from loadlens.historian.samples import Samples, TagInfo, distinct, run_starts, sorted_union
 from loadlens.historian.strays import without_strays
 from loadlens.plant.site import DEFAULT_PERIOD_S, Site
 from loadlens.plant.units import Conversion, conversion
@@ -66,8 +68,14 @@ def row_times_ms(stamps_ms: Ints, period_ms: int) -> Ints:
 
 def rows_at(times_ms: Ints, samples: Samples, tags: Sequence[str], period_ms: int) -> Rows:
     """A tag's value is the mean of its good samples in the period or, if it was silent, the sample that it holds."""
+
+    @cache
+    def feed_is_alive(feed: int) -> Bools:
+        stamps_ms = sorted_union([block.times_ms for block in samples.blocks if block.feed == feed])
+        return is_alive(row_times_ms(stamps_ms, period_ms), times_ms)
+
     tags = tuple(dict.fromkeys(tags))
-    found = [(series.tags, _gridded(series, times_ms, period_ms)) for series in merged_series(samples)]
+    found = [(series.tags, _gridded(series, times_ms, period_ms, feed_is_alive)) for series in merged_series(samples)]
     if len(found) == 1 and found[0][0] == tags:
         return Rows(times_ms, tags, found[0][1].T)
     lines = {tag: line for line, tag in enumerate(tags)}
@@ -84,7 +92,7 @@ def _row_of_each(stamps_ms: Ints, period_ms: int) -> Ints:
     return row_ms
 
 
-def _gridded(series: Series, times_ms: Ints, period_ms: int) -> Floats:
+def _gridded(series: Series, times_ms: Ints, period_ms: int, feed_is_alive: Callable[[int], Bools]) -> Floats:
     own_rows_ms = _row_of_each(series.times_ms, period_ms)
     starts = run_starts(own_rows_ms)
     means = series.values if len(starts) == len(own_rows_ms) else _means(series.values, starts)
@@ -92,12 +100,24 @@ def _gridded(series: Series, times_ms: Ints, period_ms: int) -> Floats:
         return means
     latest = np.maximum(series.times_ms.searchsorted(times_ms, side="right") - 1, 0)
     reported = own_rows_ms[latest] == times_ms
-    age_ms = times_ms - series.times_ms[latest]
-    held = ~reported & (age_ms > 0) & (age_ms <= series.holds_ms[latest])
     values = means.take(starts.searchsorted(latest, side="right") - 1, axis=1)
     values[:, ~reported] = np.nan
-    values[:, held] = series.values[:, latest[held]]
+    age_ms, feeds = times_ms - series.times_ms[latest], series.feeds[latest]
+    silent = ~reported & (age_ms > 0) & (age_ms <= LONGEST_HOLD_MS)
+    for feed in set(distinct(series.feeds).tolist()) - {0}:
+        held = silent & (feeds == feed)
+        values[:, held] = series.values[:, latest[held]]
+        if (ended := held & ~feed_is_alive(feed)).any():
+            values[:, ended] = np.where(_came_to_rest(series, latest[ended], times_ms[ended]), values[:, ended], np.nan)
     return values
+
+
+def _came_to_rest(series: Series, latest: Ints, times_ms: Ints) -> Bools:
+    """A step to 0 or 1 is a machine that stopped or a switch that moved, which explains the silence after it."""
+    last, before = series.values[:, latest], np.maximum(latest - 1, 0)
+    is_first = (latest == 0) | (times_ms - series.times_ms[before] > LONGEST_HOLD_MS)
+    at_rest: Bools = ((last == 0) | (last == 1)) & (is_first | (last != series.values[:, before]))
+    return at_rest
 
 
 def _means(values: Floats, starts: Ints) -> Floats:

@@ -20,7 +20,7 @@ class Series:
     times_ms: Ints
     tags: tuple[str, ...]
     values: Floats
-    holds_ms: Ints
+    feeds: Ints
     """For each time, as exports of different kinds can meet in one tag."""
 
 
@@ -46,12 +46,12 @@ def merged(samples: Samples) -> Samples:
     """The same samples in as few blocks as their times allow, with no overlaps."""
     alike = defaultdict(list)
     for series in merged_series(samples):
-        holds_ms = sorted(set(series.holds_ms.tolist()))
-        for hold_ms in holds_ms:
-            block = Block(series.times_ms, series.tags, series.values, hold_ms)
-            if len(holds_ms) > 1:
-                block = block.at(series.holds_ms == hold_ms)
-            alike[hold_ms, block.times_ms.tobytes()].append(block)
+        feeds = sorted(set(series.feeds.tolist()))
+        for feed in feeds:
+            block = Block(series.times_ms, series.tags, series.values, feed)
+            if len(feeds) > 1:
+                block = block.at(series.feeds == feed)
+            alike[feed, block.times_ms.tobytes()].append(block)
     return Samples(tuple(_stacked(blocks) for blocks in alike.values()), samples.info)
 
 
@@ -73,7 +73,7 @@ def changes(new: Samples, old: Samples) -> Samples:
             series, (lines, known_lines) = known[number], np.transpose(pairs)
             nearest = np.minimum(series.times_ms.searchsorted(block.times_ms), len(series.times_ms) - 1)
             ours, theirs = block.values[lines], series.values[known_lines].take(nearest, axis=1)
-            repeats &= (series.times_ms[nearest] == block.times_ms) & (series.holds_ms[nearest] == block.hold_ms)
+            repeats &= (series.times_ms[nearest] == block.times_ms) & (series.feeds[nearest] == block.feed)
             repeats &= ((ours == theirs) | (np.isnan(ours) & np.isnan(theirs))).all(axis=0)
         if not repeats.all():
             changed.append(block.at(~repeats))
@@ -83,14 +83,14 @@ def changes(new: Samples, old: Samples) -> Samples:
 def _overlaid(blocks: Sequence[Block], tags: tuple[str, ...]) -> Series:
     times_ms = sorted_union([block.times_ms for block in blocks])
     if len(blocks) == 1:
-        return Series(times_ms, tags, _rounded(blocks[0], tags), np.full(len(times_ms), blocks[0].hold_ms))
-    values, holds_ms = np.empty((len(tags), len(times_ms)), PRECISION), np.empty(len(times_ms), np.int64)
+        return Series(times_ms, tags, _rounded(blocks[0], tags), np.full(len(times_ms), blocks[0].feed))
+    values, feeds = np.empty((len(tags), len(times_ms)), PRECISION), np.empty(len(times_ms), np.int64)
     for block in blocks:
         columns = times_ms.searchsorted(block.times_ms)
         is_unbroken = columns[-1] - columns[0] == len(columns) - 1
         place = slice(columns[0], columns[-1] + 1) if is_unbroken else columns
-        values[:, place], holds_ms[place] = _rounded(block, tags), block.hold_ms
-    return Series(times_ms, tags, values, holds_ms)
+        values[:, place], feeds[place] = _rounded(block, tags), block.feed
+    return Series(times_ms, tags, values, feeds)
 
 
 def _rounded(block: Block, tags: tuple[str, ...]) -> Floats:
@@ -110,4 +110,4 @@ def _stacked(blocks: Sequence[Block]) -> Block:
     if len(blocks) == 1:
         return blocks[0]
     tags = tuple(tag for block in blocks for tag in block.tags)
-    return Block(blocks[0].times_ms, tags, np.concatenate([block.values for block in blocks]), blocks[0].hold_ms)
+    return Block(blocks[0].times_ms, tags, np.concatenate([block.values for block in blocks]), blocks[0].feed)

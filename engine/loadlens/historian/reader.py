@@ -1,6 +1,7 @@
 """Reading historian exports."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 from loadlens.base.errors import InputError
 from loadlens.base.task import UNWATCHED, Task
 from loadlens.historian.export import Export, Report, join_exports, join_reports
+from loadlens.historian.feeds import Feeds
 from loadlens.historian.reading.files import holds_no_table, passed_over, read_file
 from loadlens.historian.reading.limits import MOST_SAMPLES_AT_ONCE, MOST_TAGS, too_many_tags
 from loadlens.historian.reading.questions import placed
@@ -43,7 +45,7 @@ def iter_exports(paths: Iterable[AnyPath], site: Site | None = None, task: Task 
     """Read in parts of bounded size, so that a year never sits in memory. A part may have a report and no samples."""
     site, named = site or Site(), [Path(path) for path in paths]
     files = export_files(named)
-    respeller, tags, reports = Respeller(site_tags(site)), set[str](), list[Report]()
+    respeller, feeds, tags, reports = Respeller(site_tags(site)), Feeds(), set[str](), list[Report]()
     refusals: list[InputError] = []
     for path, share in zip(files, _shares(files, task), strict=True):
         try:
@@ -52,7 +54,7 @@ def iter_exports(paths: Iterable[AnyPath], site: Site | None = None, task: Task 
                 if len(tags) > MOST_TAGS:
                     raise placed(too_many_tags(), path.name)
                 reports.append(part.report)
-                yield part
+                yield replace(part, samples=feeds.joined_up(part.samples))
         except InputError as error:
             # A folder of exports often has a tag list or a read-me file in it too.
             if path in named or not holds_no_table(error):

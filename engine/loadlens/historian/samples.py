@@ -25,11 +25,11 @@ class Block:
     tags: tuple[str, ...]
     values: Floats
     """Shape (tags, times). NaN is a sample that was reported bad or missing."""
-    hold_ms: int = 0
-    """How long a sample stands for its tag while other tags report: long in compressed exports."""
+    feed: int = 0
+    """Where a sample stands until its tag moves, the number of its feed: see `feeds`. Otherwise 0."""
 
     def at(self, times: slice | Bools) -> Block:
-        return Block(self.times_ms[times], self.tags, self.values[:, times], self.hold_ms)
+        return Block(self.times_ms[times], self.tags, self.values[:, times], self.feed)
 
     def between(self, start_ms: int, end_ms: int) -> Block:
         first, last = self.times_ms.searchsorted((start_ms, end_ms))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from loadlens.base.clock import DAY_MS, SECOND_MS
+from loadlens.base.clock import DAY_MS, SECOND_MS, local_time
 from loadlens.base.errors import InputError
-from loadlens.base.span import ALL_TIME, Span, day_span, whole_days
+from loadlens.base.span import ALL_TIME, Span, covering, day_span, whole_days
 from loadlens.base.task import UNWATCHED, Task
 from loadlens.historian.export import Report
 from loadlens.historian.gridding import FEWEST_STAMPS_FOR_PERIOD, with_load_units, with_period
@@ -36,6 +36,8 @@ class Intake:
 
     def __init__(self, folder: SiteFolder) -> None:
         self.folder = folder
+        self.changed: Span | None = None
+        """Covers the samples that were new or revised."""
         self._judging = Judging(folder)
         self._changed_since_ms = ALL_TIME.start_ms
 
@@ -45,7 +47,7 @@ class Intake:
 
     def store(self, samples: Samples) -> None:
         with self.folder.writing():
-            self.folder.history.add(samples, self._note_change)
+            self.changed = covering(self.changed, self.folder.history.add(samples, self._note_change))
             if self.folder.site.time.period_s is None:
                 self._settle_period()
             self._adopt(with_load_units(self.folder.site, samples.info), "Took the load's units from the data")
@@ -93,10 +95,20 @@ def import_files(folder: SiteFolder, paths: Iterable[Path], task: Task = UNWATCH
             report += export.report
     except InputError:
         if report.files:
+            _log_import(intake, report)
             intake.judge(task.part(0.6, 1))
         raise
+    _log_import(intake, report)
     judged = intake.judge(task.part(0.6, 1))
     return Imported(report, judged, (*(doubt.sentence for doubt in doubts_about(folder)), *_stray_notes(folder)))
+
+
+def _log_import(intake: Intake, report: Report) -> None:
+    """So that whoever finds the import to have been a mistake knows which span to forget."""
+    if intake.changed:
+        zone = intake.folder.site.time.zone
+        first, last = (f"{local_time(time_ms, zone):%Y-%m-%d %H:%M:%S}" for time_ms in intake.changed)
+        intake.folder.journal.log(f"Imported {report.source}: samples from {first} until {last}")
 
 
 def catch_up(folder: SiteFolder, task: Task = UNWATCHED) -> Judged:

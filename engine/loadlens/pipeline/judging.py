@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from loadlens.base.archive import DamagedArchive, NewerArchive
 from loadlens.base.clock import DAY_MS, HOUR_MS
 from loadlens.base.errors import InputError
-from loadlens.base.span import ALL_TIME, Span, whole_days
+from loadlens.base.span import ALL_TIME, Span, covering, whole_days
 from loadlens.base.task import UNWATCHED, Task
 from loadlens.historian.rows import join_rows
 from loadlens.monitor.events import Event
@@ -30,9 +30,7 @@ class Judged:
     events: EventChanges = field(default_factory=EventChanges)
 
     def __add__(self, later: Judged) -> Judged:
-        spans = [span for span in (self.span, later.span) if span]
-        span = Span(min(s.start_ms for s in spans), max(s.end_ms for s in spans)) if spans else None
-        return Judged(span, self.events + later.events)
+        return Judged(covering(self.span, later.span), self.events + later.events)
 
     def __bool__(self) -> bool:
         return bool(self.span or self.events)

@@ -105,11 +105,12 @@ class DayFiles:
         """The finished days that still have several files."""
         return [day for day in self.days()[:-1] if len(self.parts(day)) > 1]
 
-    def remove_before(self, first_kept_day: int) -> None:
-        for day in self.days(end_ms=first_kept_day * DAY_MS):
-            parts = self.parts(day)
-            self._index(day, removed=parts)
-            _discard([part.path for part in parts])
+    def remove(self, day: int) -> None:
+        in_use = [part.path for part in self.parts(day)]
+        # Covered files go first, or they would come back into use.
+        for path in sorted(self.folder.glob(f"{day_name(day)}_*.parquet"), key=in_use.__contains__):
+            path.unlink()
+        self._index(day, removed=self.parts(day))
 
     def _list(self) -> None:
         with self._indexing:

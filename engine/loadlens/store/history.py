@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from loadlens.base.clock import DAY_MS
+from loadlens.base.clock import DAY_MS, SECOND_MS
 from loadlens.base.errors import InputError
-from loadlens.base.span import ALL_TIME, Span, day_span
+from loadlens.base.span import ALL_TIME, Span, covering, day_span
 from loadlens.base.task import UNWATCHED, Task
+from loadlens.historian.feeds import LONGEST_HOLD_MS, Feeds, feed_number
 from loadlens.historian.gridding import row_times_ms, rows_at
 from loadlens.historian.merging import PRECISION, changes, merged
 from loadlens.historian.rows import Rows
@@ -18,6 +19,7 @@ from loadlens.historian.samples import Samples, TagInfo, distinct
 from loadlens.historian.strays import FEWEST_STAMPS, newest_believed_ms, stray_days
 from loadlens.store.day_files import DayFiles, Part
 from loadlens.store.json_file import JsonFile
+from loadlens.store.pulses import is_pulse, pulse_tag, with_pulses, without_pulses
 from loadlens.store.sample_file import Extent, read_extent, read_samples, read_tags, write_samples
 
 MOST_DAYS = 10_000
@@ -26,7 +28,8 @@ MOST_DAYS = 10_000
 @dataclass(frozen=True)
 class Catalogue:
     tags: dict[str, TagInfo] = field(default_factory=dict)
-    longest_hold_ms: int = 0
+    feeds: dict[int, int] = field(default_factory=dict)
+    """As `Feeds.known`."""
 
 
 class History:
@@ -47,6 +50,11 @@ class History:
         """Every tag, with what the exports said of it."""
         return self._catalogue.read().tags
 
+    @property
+    def reach_ms(self) -> int:
+        """How long after its own time a sample can still bear on a row."""
+        return self._reach_ms(self._period_ms())
+
     def days(self, start_ms: int = ALL_TIME.start_ms, end_ms: int = ALL_TIME.end_ms) -> tuple[int, ...]:
         """The UTC days that have data, counted from 1970, without those that only a stray timestamp falls on."""
         strays = stray_days(self.files.days(), lambda day: len(self._last_stamps_ms(day)))
@@ -66,7 +74,7 @@ class History:
         return None
 
     def samples(self, start_ms: int, end_ms: int, tags: Sequence[str] | None = None) -> Samples:
-        days = [self._read_day(day, tags) for day in self.files.days(start_ms, end_ms)]
+        days = [without_pulses(self._read_day(day, tags)) for day in self.files.days(start_ms, end_ms)]
         blocks = (block for day in days for block in day.between(start_ms, end_ms).blocks if block.tags)
         return Samples(tuple(blocks), self.info)
 
@@ -93,12 +101,12 @@ class History:
     ) -> Iterator[Rows]:
         """A UTC day at a time, each with the same tags. The period is the site's unless another is given."""
         tags, period_ms = self.tags if tags is None else tags, period_ms or self._period_ms()
-        reach_ms = self._reach_ms(period_ms)
+        reach_ms, wanted = self._reach_ms(period_ms), (*tags, *self._pulse_tags(tags))
         at_hand: dict[int, Samples] = {}
         for window in task.each("Reading the history", self.windows(start_ms, end_ms)):
             since_ms = window.start_ms - reach_ms
             days = self.files.days(since_ms, window.end_ms)
-            at_hand = {day: at_hand.get(day) or self._read_day(day, tags, since_ms) for day in days}
+            at_hand = {day: at_hand.get(day) or without_pulses(self._read_day(day, wanted, since_ms)) for day in days}
             samples = _joined(at_hand.values()).between(since_ms, window.end_ms)
             times_ms = row_times_ms(samples.stamps_ms(), period_ms)
             times_ms = times_ms[(times_ms >= window.start_ms) & (times_ms < window.end_ms)]
@@ -122,33 +130,64 @@ class History:
             if days[position + 1 : position + 2] != (day + 1,) and start_ms <= next_midnight_ms < end_ms:
                 yield Span(next_midnight_ms, next_midnight_ms + 1)
 
-    def add(self, samples: Samples, before_writing: Callable[[Span], None] = lambda _: None) -> None:
-        """Keep what is new or revised. `before_writing` is told, a day at a time, which rows that can change."""
+    def add(self, samples: Samples, before_writing: Callable[[Span], None] = lambda _: None) -> Span | None:
+        """Keep what is new or revised, and return its span. `before_writing` is told which rows can change."""
         days = distinct(samples.stamps_ms() // DAY_MS).tolist()
         if len(self.files.days()) + sum(not self.files.parts(day) for day in days) > MOST_DAYS:
             raise InputError(
                 f"A site holds at most {MOST_DAYS:,} days of data. Check the exports' dates, or keep fewer days."
             )
-        self._list_tags(samples)
+        samples, added = with_pulses(self._catalogued(samples)), None
         for day in days:
             changed = self._changes(day, samples.between(*day_span(day)))
             if changed.blocks:
                 stamps_ms = changed.stamps_ms()
-                before_writing(Span(int(stamps_ms[0]), int(stamps_ms[-1]) + self._reach_ms(self._period_ms()) + 1))
+                before_writing(Span(int(stamps_ms[0]), int(stamps_ms[-1]) + self.reach_ms + 1))
                 self._write(day, self.files.due_for_merging(day), changed)
+                added = covering(added, Span(int(stamps_ms[0]), int(stamps_ms[-1]) + SECOND_MS))
+        return added
+
+    def remove(self, day: int, span: Span, tags: Sequence[str] | None = None) -> None:
+        """Take these tags, or all, out of that part of a day. `list_tags_again` should follow the last day."""
+        parts, kept = self.files.parts(day), []
+        for block in without_pulses(self._read_day(day, None)).blocks:
+            inside = block.between(*span).only(() if tags is None else set(block.tags).difference(tags))
+            pieces = (
+                block.between(ALL_TIME.start_ms, span.start_ms),
+                inside,
+                block.between(span.end_ms, ALL_TIME.end_ms),
+            )
+            kept += [piece for piece in pieces if piece.values.size]
+        if kept:
+            self.files.write(day, parts, partial(write_samples, merged(with_pulses(Samples(tuple(kept))))))
+        else:
+            self.files.remove(day)
+
+    def list_tags_again(self) -> None:
+        """Without those that have no samples left."""
+        known, left = self._catalogue.read(), _catalogue_of(self.files)
+        self._catalogue.write(
+            Catalogue({tag: info for tag, info in known.tags.items() if tag in left.tags}, left.feeds)
+        )
 
     def compact(self, day: int) -> None:
         self._write(day, self.files.parts(day), Samples())
 
-    def _list_tags(self, samples: Samples) -> None:
+    def _catalogued(self, samples: Samples) -> Samples:
         known = self._catalogue.read()
+        feeds = Feeds(known.feeds)
+        samples = feeds.joined_up(samples)
         tags = known.tags | {tag: TagInfo() for tag in samples.tags if tag not in known.tags}
         for tag, info in samples.info.items():
             if (old := tags.get(tag, info)) != info:
                 tags[tag] = TagInfo(info.description or old.description, info.unit or old.unit)
-        listed = Catalogue(tags, max([known.longest_hold_ms, *(block.hold_ms for block in samples.blocks)]))
-        if listed != known:
+        if (listed := Catalogue(tags, feeds.known)) != known:
             self._catalogue.write(listed)
+        return samples
+
+    def _pulse_tags(self, tags: Sequence[str]) -> set[str]:
+        feeds = self._catalogue.read().feeds
+        return {pulse_tag(feed) for tag in tags if (feed := feeds.get(feed_number(tag)))} if feeds else set()
 
     def _changes(self, day: int, samples: Samples) -> Samples:
         stamps_ms = samples.stamps_ms()
@@ -162,8 +201,7 @@ class History:
             self.files.write(day, swallowed, partial(write_samples, together))
 
     def _reach_ms(self, period_ms: int) -> int:
-        """How long after its own time a sample can still bear on a row."""
-        return max(period_ms - 1, self._catalogue.read().longest_hold_ms)
+        return LONGEST_HOLD_MS if self._catalogue.read().feeds else period_ms - 1
 
     def _read_day(self, day: int, tags: Sequence[str] | None, since_ms: int = ALL_TIME.start_ms) -> Samples:
         """Files that end before `since_ms` are passed over."""
@@ -189,6 +227,6 @@ def _joined(parts: Iterable[Samples]) -> Samples:
 
 def _catalogue_of(files: DayFiles) -> Catalogue:
     """The catalogue as the samples' own files give it, which is without descriptions and units."""
-    tags = (tag for day in files.days() for tags in files.read(day, read_tags) for tag in tags)
-    holds_ms = [extent.longest_hold_ms for day in files.days() for extent in files.read(day, read_extent)]
-    return Catalogue(dict.fromkeys(tags, TagInfo()), max(holds_ms, default=0))
+    listed = (pair for day in files.days() for pairs in files.read(day, read_tags) for pair in pairs)
+    found = [(tag, feed) for tag, feed in dict.fromkeys(listed) if not is_pulse(tag)]
+    return Catalogue({tag: TagInfo() for tag, _ in found}, {feed_number(tag): feed for tag, feed in found if feed})

@@ -33,9 +33,6 @@ class Journal:
         """Those that overlap the range, earliest first. `withdrawn` adds the ones that no longer stand."""
         return self._records("end_ms >= ? AND start_ms < ? AND withdrawn <= ?", start_ms, end_ms, withdrawn)
 
-    def open_events(self) -> list[EventRecord]:
-        return self._records("is_open AND NOT withdrawn")
-
     def event(self, id_: str) -> EventRecord | None:
         return next(iter(self._records("id = ?", id_)), None)
 

@@ -22,7 +22,6 @@ CREATE TABLE events (
     first_told TEXT -- null while it is the same as current
 );
 CREATE INDEX events_by_end ON events (end_ms, start_ms);
-CREATE INDEX open_events ON events (id) WHERE is_open;
 
 CREATE TABLE earlier_verdicts (event_id TEXT NOT NULL, event TEXT NOT NULL);
 CREATE INDEX earlier_verdicts_by_event ON earlier_verdicts (event_id);

@@ -74,6 +74,7 @@ class Progress:
                 _mark(connection, judged.end_ms)
 
     def forget_checkpoints(self, span: Span) -> None:
+        self.steps += 1
         with self.database.writing() as connection:
             connection.execute("DELETE FROM checkpoints WHERE time_ms >= ? AND time_ms < ?", span)
 

@@ -40,22 +40,19 @@ class Extent:
     first_ms: int
     last_stamps_ms: tuple[int, ...]
     """Enough to tell whether the last is a stray."""
-    longest_hold_ms: int
 
 
 def write_samples(samples: Samples, path: Path) -> None:
     """The samples must be `merged`, and not empty."""
     blocks, stamps_ms = list(samples.blocks), samples.stamps_ms()
-    extent = Extent(
-        int(stamps_ms[0]), tuple(stamps_ms[-FEWEST_STAMPS:].tolist()), max(block.hold_ms for block in blocks)
-    )
+    extent = Extent(int(stamps_ms[0]), tuple(stamps_ms[-FEWEST_STAMPS:].tolist()))
     if len(blocks[0].times_ms) < len(stamps_ms):
         pulse_ms = distinct(np.minimum(-(-stamps_ms // SECOND_MS) * SECOND_MS, stamps_ms[-1]))
         blocks.insert(0, Block(pulse_ms, (_PULSE_TAG,), np.full((1, len(pulse_ms)), np.nan, np.float32)))
     groups = list(_row_groups(blocks))
     header = {
         **vars(extent),
-        "blocks": [(block.tags, len(block.times_ms), block.hold_ms) for block in blocks],
+        "blocks": [(block.tags, len(block.times_ms), block.feed) for block in blocks],
         "row_groups": [sum(piece.values.size for piece in group) for group in groups],
     }
     write_parquet(path, _SCHEMA, map(_table, groups), header)
@@ -63,12 +60,13 @@ def write_samples(samples: Samples, path: Path) -> None:
 
 def read_extent(path: Path) -> Extent:
     with reading_parquet(path) as (_, header):
-        return Extent(header["first_ms"], tuple(header["last_stamps_ms"]), header["longest_hold_ms"])
+        return Extent(header["first_ms"], tuple(header["last_stamps_ms"]))
 
 
-def read_tags(path: Path) -> list[str]:
+def read_tags(path: Path) -> list[tuple[str, int]]:
+    """Each with its feed."""
     with reading_parquet(path) as (_, header):
-        return [tag for tags, *_ in header["blocks"] for tag in tags if tag != _PULSE_TAG]
+        return [(tag, feed) for tags, _, feed in header["blocks"] for tag in tags if tag != _PULSE_TAG]
 
 
 def read_samples(path: Path, wanted: Collection[str] | None = None) -> Samples:
@@ -77,12 +75,12 @@ def read_samples(path: Path, wanted: Collection[str] | None = None) -> Samples:
         group_starts = [0, *accumulate(header["row_groups"])]
         times, values = _Column(file, "time", group_starts), _Column(file, "value", group_starts)
         blocks, start = [], 0
-        for tags, length, hold_ms in header["blocks"]:
+        for tags, length, feed in header["blocks"]:
             lines = [line for line, tag in enumerate(tags) if tag != _PULSE_TAG and (wanted is None or tag in wanted)]
             if lines or start == 0:
                 times_ms = times.read([start], length, np.int64)[0]
                 table = values.read([start + line * length for line in lines], length, np.float32)
-                blocks.append(Block(times_ms, tuple(tags[line] for line in lines), table, hold_ms))
+                blocks.append(Block(times_ms, tuple(tags[line] for line in lines), table, feed))
             start += len(tags) * length
     return Samples(tuple(blocks))
 

@@ -181,8 +181,9 @@ class SiteFolder:
         first_kept_day = min([first_kept_ms, *self.progress.unjudged_ms()]) // DAY_MS
         if self.history.files.days(end_ms=first_kept_day * DAY_MS):
             self.progress.forget_checkpoints(Span(ALL_TIME.start_ms, first_kept_day * DAY_MS))
-            self.results.files.remove_before(first_kept_day)
-            self.history.files.remove_before(first_kept_day)
+            for files in (self.results.files, self.history.files):
+                for day in files.days(end_ms=first_kept_day * DAY_MS):
+                    files.remove(day)
 
     def _fortnight_bytes(self) -> int:
         recent_days = self.history.files.days()[-2:-1]

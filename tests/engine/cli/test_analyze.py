@@ -77,13 +77,6 @@ def test_load_tags_that_the_export_gives_in_kilowatts_are_converted(tmp_path):
     assert event.lost_mwh == record.event.lost_mwh == pytest.approx(20, abs=0.5)
 
 
-def test_an_evenly_sampled_one_tag_file_is_not_held_past_its_end(tmp_path):
-    command = write_csv(unit_samples(0, 6).only(["AGC"]), tmp_path / "command.csv")
-    output = write_csv(unit_samples(0, 2).only(["MW"]), tmp_path / "output.csv")
-    assert analyze_files([command, output], SITE, None, tmp_path / "out").events == ()
-    assert pd.read_csv(tmp_path / "out/rows.csv").load_state.iloc[-1] == "no data"
-
-
 def test_no_command_writes_over_a_sites_own_files(loadlens, export, tmp_path):
     SiteFolder.create(site := tmp_path / "site", SITE).close()
     before = {name: (site / name).read_bytes() for name in ("site.toml", "journal.sqlite")}

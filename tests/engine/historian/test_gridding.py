@@ -18,9 +18,9 @@ def site_with(period_s):
     return Site(time=TimeSettings(period_s=period_s))
 
 
-def series(tag, seconds, values, hold_s=0):
+def series(tag, seconds, values, feed=0):
     times_ms = START_MS + np.array(seconds, np.int64) * 1000
-    return Block(times_ms, (tag,), np.array([values], float), hold_s * 1000)
+    return Block(times_ms, (tag,), np.array([values], float), feed)
 
 
 def table(*blocks, period_s=30):
@@ -37,16 +37,22 @@ def test_a_row_waits_for_data_at_or_past_its_time():
     assert table(series("A", [30, 40], [1, 2])) == {30: [1]}
 
 
-def test_a_silent_tag_holds_its_value_until_it_goes_bad_or_the_hold_ends():
-    alive = series("A", [0, 30, 60, 90, 120, 150], [0] * 6)
-    held = [row[1] for row in table(alive, series("B", [0], [7], hold_s=90)).values()]
-    spoiled = [row[1] for row in table(alive, series("B", [0, 50], [7, np.nan], hold_s=900)).values()]
-    assert held == [7, 7, 7, 7, None, None]
-    assert spoiled == [7, 7, None, None, None, None]
+def test_a_silent_tag_holds_its_value_until_it_goes_bad_or_for_a_week():
+    alive = series("A", [0, 30, 60, 604_800, 604_830], [0] * 5)
+    held = [row[1] for row in table(alive, series("B", [0], [7], feed=1)).values()]
+    spoiled = [row[1] for row in table(alive, series("B", [0, 50], [7, np.nan], feed=1)).values()]
+    assert held == [7, 7, 7, 7, None]
+    assert spoiled == [7, 7, None, None, None]
+
+
+@pytest.mark.parametrize(("last_values", "held_s"), [([5, 6], 90), ([0, 0], 90), ([5, 0], 3000)])
+def test_a_feed_that_falls_silent_has_ended_unless_its_tag_has_just_come_to_rest(last_values, held_s):
+    other, ended = series("A", range(0, 3601, 30), [0] * 121), series("B", range(0, 601, 30), [5] * 19 + last_values, 1)
+    assert max(second for second, row in table(other, ended).items() if row[1] is not None) == 600 + held_s
 
 
 def test_when_every_tag_is_silent_there_is_no_row():
-    assert list(table(series("A", [0, 600], [1, 2], hold_s=3600))) == [0, 600]
+    assert list(table(series("A", [0, 600], [1, 2], feed=1))) == [0, 600]
 
 
 def test_the_last_sample_read_wins():

@@ -253,11 +253,11 @@ def test_tags_take_the_sites_spelling_unless_that_would_merge_two(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "hold_s"),
-    [(f"time,MW,AMPS\n{ROWS}", 0), (LAYOUTS["AVEVA"], 604_800), (LAYOUTS["pairs with quality"], 604_800)],
+    ("text", "is_held"),
+    [(f"time,MW,AMPS\n{ROWS}", False), (LAYOUTS["AVEVA"], True), (LAYOUTS["pairs with quality"], True)],
 )
-def test_only_tags_with_times_of_their_own_hold_their_values(tmp_path, text, hold_s):
-    assert {block.hold_ms for block in read_export(write(tmp_path, text)).samples.blocks} == {hold_s * 1000}
+def test_only_tags_with_times_of_their_own_hold_their_values(tmp_path, text, is_held):
+    assert {bool(block.feed) for block in read_export(write(tmp_path, text)).samples.blocks} == {is_held}
 
 
 def test_an_empty_cell_in_a_compressed_wide_export_is_no_sample(tmp_path):
@@ -267,7 +267,7 @@ def test_an_empty_cell_in_a_compressed_wide_export_is_no_sample(tmp_path):
         ("A",): [[0, 2, 4, 6, 8, 10]],
         ("B",): [[1, 4, 7, 10]],
     }
-    assert all(block.hold_ms for block in blocks)
+    assert all(block.feed for block in blocks)
 
 
 def test_the_site_can_correct_each_choice_of_column(tmp_path):

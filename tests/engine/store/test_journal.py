@@ -30,7 +30,7 @@ def test_an_event_keeps_what_was_first_told_as_it_grows(journal):
     [id_] = journal.record([first], Span(at(0), at(1.2))).raised
     assert journal.record([grown], Span(at(1.2), at(3))).revised == (id_,)
     [record] = journal.events()
-    assert (record.event, record.first_told, journal.open_events()) == (grown, first, [])
+    assert (record.event, record.first_told) == (grown, first)
 
 
 def test_evidence_comes_back_whole_even_where_it_is_not_a_number(journal, folder):
@@ -68,7 +68,7 @@ def test_when_two_events_join_the_other_is_withdrawn_and_when_they_part_it_retur
 
 def test_a_label_given_while_the_event_is_open_grows_with_it(journal):
     journal.record([event(1, 1.1, is_open=True)], Span(at(0), at(1.2)))
-    [stale] = journal.open_events()
+    [stale] = journal.events()
     journal.record([event(1, 1.5, is_open=True)], Span(at(1.2), at(1.6)))
     label(journal, stale, "Wet coal")
     assert journal.labels()[0].end_ms == at(1.5) + 1

@@ -115,7 +115,7 @@ def test_nor_does_one_a_few_hours_ahead_of_the_clock(folder, monkeypatch, stray_
     stray = Block(np.array([at(stray_h)]), TAGS, np.ones((len(TAGS), 1)))
     intake.feed(Samples((*samples.between(0, at(2)).blocks, stray)))
     assert intake.feed(samples.between(0, at(2) + 1)).span == (at(2), at(2) + 1)
-    assert len(folder.journal.open_events()) == 1
+    assert [record.event.is_open for record in folder.journal.events()] == [True]
     assert_judged_as_in_one_go(folder, Samples((*samples.between(0, at(2) + 1).blocks, stray)))
 
 
@@ -152,7 +152,7 @@ def test_a_promotion_changes_no_past_verdict_even_through_late_data(folder):
 def test_an_event_open_at_a_promotion_stays_one_event(folder):
     intake, samples = Intake(folder), unit_samples(0, 4, (2,))
     intake.feed(samples.between(0, at(2.3)))
-    [before] = folder.journal.open_events()
+    [before] = folder.journal.events()
     promote(folder)
     intake.feed(samples)
     [after] = [record for record in folder.journal.events() if record.event.kind == "load"]

@@ -11,8 +11,9 @@ import numpy as np
 from loadlens.base.arrays import Bools, Ints
 from loadlens.base.arrow import from_numbers
 from loadlens.historian.export import Export, Report
+from loadlens.historian.feeds import feed_number
 from loadlens.historian.reading.arrow import Table, bytes_of, columns_at, texts_at
-from loadlens.historian.reading.blocks import HOLD_MS, sample_blocks, table_block
+from loadlens.historian.reading.blocks import sample_blocks, table_block
 from loadlens.historian.reading.cleaning import count_missing, good_numbers
 from loadlens.historian.reading.doubts import check_for_tag_column, notes_on_shared_times
 from loadlens.historian.reading.layout import Group, Layout
@@ -26,8 +27,6 @@ from loadlens.historian.samples import Block, Samples, TagInfo
 from loadlens.plant.site import Site
 
 REPEATED = "replaced by a later sample for the same time"
-_FEWEST_EVEN_STEPS = 20
-_EVEN_SHARE = 0.95
 _LEAST_KEPT_SHARE = 0.75
 
 
@@ -126,7 +125,7 @@ class PieceReader:
         blocks = []
         for channel, values in zip(group.channels, numbers.values, strict=True):
             names = [f"{tag}.{channel.name}" for tag in tags.names] if channel.name else tags.names
-            blocks += sample_blocks(times_ms, names, tags.of_row, values)
+            blocks += sample_blocks(times_ms, names, tags.of_row, values, self._feed(names[tags.of_row[0]]))
         self._info |= {} if group.channels[0].name else tags.info
         return blocks
 
@@ -138,14 +137,18 @@ class PieceReader:
             values, worded = np.delete(values, prose, axis=0), np.delete(worded, prose, axis=0)
         self._info |= {each.name: each.info for each in channels if each.info.unit or each.info.description}
         tags = [channel.name for channel in channels]
+        if not tags:
+            return []
         if self.layout.is_sparse:
             lines, rows = np.nonzero(worded | ~np.isnan(values))
-            return sample_blocks(times_ms[rows], tags, lines, values[lines, rows])
+            return sample_blocks(times_ms[rows], tags, lines, values[lines, rows], self._feed(tags[0]))
         # A tag with times of its own may be compressed. One that shares its times is written at every one.
-        hold_ms = (
-            HOLD_MS if self.layout.shape == "pairs" else _lone_hold_ms(times_ms) if len(group.channels) == 1 else 0
-        )
-        return [table_block(times_ms, tags, values, worded, hold_ms)] if tags else []
+        has_own_times = self.layout.shape == "pairs" or len(group.channels) == 1
+        return [table_block(times_ms, tags, values, worded, self._feed(tags[0]) if has_own_times else 0)]
+
+    def _feed(self, first_tag: str) -> int:
+        self.memory.feed = self.memory.feed or feed_number(first_tag)
+        return self.memory.feed
 
     def _check_for_misreading(self, group: Group, rows: _TimedRows, kept_share: float) -> None:
         has_repeats, local_ms = kept_share < _LEAST_KEPT_SHARE, rows.wall.local_ms
@@ -157,12 +160,3 @@ class PieceReader:
 
     def _count(self, reason: str, rows: Bools) -> None:
         self._dropped[reason] += int(np.count_nonzero(rows))
-
-
-def _lone_hold_ms(times_ms: Ints) -> int:
-    """A tag that is written at even steps is not compressed, so its silence means that its file has ended."""
-    steps_ms = np.abs(np.diff(times_ms))
-    if len(steps_ms) < _FEWEST_EVEN_STEPS:
-        return HOLD_MS
-    usual_ms = int(np.median(steps_ms))
-    return min(2 * usual_ms, HOLD_MS) if np.mean(steps_ms == usual_ms) >= _EVEN_SHARE else HOLD_MS

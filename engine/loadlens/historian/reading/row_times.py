@@ -30,6 +30,7 @@ class Memory:
     """What earlier pieces of a file have settled for the later ones."""
 
     date_order: Order | None = None
+    feed: int = 0
     quality: Scheme | None = None
     repeated_hour: RepeatedHour = field(default_factory=RepeatedHour)
 

@@ -166,7 +166,7 @@ class TextReader:
         cursor = self.cursor
         if cursor.offset == self._table_start:
             raise InputError(f"line {cursor.line + 1} does not have the same fields as the lines after it. Correct it.")
-        cursor.table_offset, cursor.memory = cursor.offset, Memory(cursor.memory.date_order)
+        cursor.table_offset, cursor.memory = cursor.offset, Memory(cursor.memory.date_order, cursor.memory.feed)
         self._top, self.at_end, self._has_words = None, False, False
         self._ahead.clear()
         # Tables may be stacked by the thousand, and each must not cost the parsing of a whole piece.

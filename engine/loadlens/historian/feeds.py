@@ -1,0 +1,73 @@
+"""Telling a tag that is silent because it has not moved from one whose exports have stopped.
+
+A compressed export leaves a tag out until it moves. Tags that are exported together make a feed, which may run through
+many files, and a silent tag keeps its value only while its feed is alive.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from loadlens.base.arrays import Bools, Ints
+from loadlens.base.clock import DAY_MS
+from loadlens.historian.reading.limits import MOST_TAGS
+from loadlens.historian.reading.tag_names import loose_name
+from loadlens.historian.samples import Block, Samples, distinct
+
+LONGEST_HOLD_MS = 7 * DAY_MS
+_FEWEST_SILENCES = 10
+"""A feed that has reported less often is a switch or a set point, which has no rhythm to go by."""
+_SILENCES_TO_END = 3
+
+
+@lru_cache(maxsize=MOST_TAGS)
+def feed_number(tag: str) -> int:
+    """Of a feed that begins with this tag. Never 0."""
+    return zlib.crc32(loose_name(tag).encode()) + 1
+
+
+class Feeds:
+    """A tag joins the feed of its file's first tag, and stays there, so that nothing read later changes a row."""
+
+    def __init__(self, known: Mapping[int, int] | None = None) -> None:
+        self.known = dict(known or {})
+        """The feed of each tag, by the tag's own `feed_number`."""
+
+    def joined_up(self, samples: Samples) -> Samples:
+        return replace(samples, blocks=tuple(part for block in samples.blocks for part in self._by_feed(block)))
+
+    def _by_feed(self, block: Block) -> Iterator[Block]:
+        if not (block.feed and block.tags):
+            yield block
+            return
+        tags_by_feed, files_feed = defaultdict(set), self.known.get(block.feed, block.feed)
+        for tag in block.tags:
+            tags_by_feed[self.known.setdefault(feed_number(tag), files_feed)].add(tag)
+        for feed, tags in tags_by_feed.items():
+            yield replace(block.only(tags), feed=feed)
+
+
+def is_alive(reported_ms: Ints, times_ms: Ints) -> Bools:
+    """At each of these rows, from the rows of the week up to it in which the feed reported."""
+    alive = np.ones(len(times_ms), np.bool_)
+    for day in distinct(times_ms // DAY_MS).tolist():
+        today = slice(*times_ms.searchsorted((day * DAY_MS, (day + 1) * DAY_MS)))
+        since_ms = (day + 1) * DAY_MS - LONGEST_HOLD_MS
+        week_ms = reported_ms[slice(*reported_ms.searchsorted((since_ms + 1, (day + 1) * DAY_MS)))]
+        if len(week_ms) > _FEWEST_SILENCES:
+            latest = week_ms.searchsorted(times_ms[today], side="right") - 1
+            allowed_ms = _SILENCES_TO_END * _long_silences_ms(week_ms)[latest]
+            alive[today] = (latest < _FEWEST_SILENCES) | (times_ms[today] - week_ms[latest] <= allowed_ms)
+    return alive
+
+
+def _long_silences_ms(reported_ms: Ints) -> Ints:
+    """The second longest up to each report, since the longest may have been an outage."""
+    silences_ms = np.diff(reported_ms, prepend=reported_ms[0])
+    longest_before_ms = np.maximum.accumulate(np.concatenate([[0], silences_ms[:-1]]))
+    second_ms: Ints = np.maximum.accumulate(np.minimum(silences_ms, longest_before_ms))
+    return second_ms

@@ -1,0 +1,87 @@
+"""Exports in which a tag falls silent, because it has not moved or because its file has ended."""
+
+import random
+
+import pandas as pd
+import pytest
+
+from loadlens.pipeline import gridded_files
+from loadlens.pipeline.analysis import analyze_files
+from loadlens.pipeline.source import Source
+from tests.engine.cli.test_watch import assert_equals_analyze, catch_up
+from tests.engine.small_unit import SITE, TAGS, csv_lines, unit_samples
+
+TABLE = [line.strip().split(",") for line in csv_lines(unit_samples(0, 6))[1:]]
+
+
+def column(tag, rows=slice(None), share=1):
+    chance = random.Random(tag)
+    return [(row[0], row[1 + TAGS.index(tag)]) for row in TABLE[rows] if chance.random() < share]
+
+
+def long(**columns):
+    samples = sorted((time, tag, value) for tag, own in columns.items() for time, value in own)
+    return ["time,tag,value\n", *(",".join(sample) + "\n" for sample in samples)]
+
+
+def pairs(**columns):
+    rows = zip(*columns.values(), strict=False)
+    return [",".join(f"time,{tag}" for tag in columns) + "\n", *(",".join(sum(row, ())) + "\n" for row in rows)]
+
+
+def analysed(tmp_path, **files):
+    (tmp_path / "exports").mkdir(exist_ok=True)
+    for name, lines in files.items():
+        (tmp_path / f"exports/{name}.csv").write_text("".join(lines))
+    analysis = analyze_files([tmp_path / f"exports/{name}.csv" for name in files], SITE, None, tmp_path / "whole")
+    return analysis, pd.read_csv(tmp_path / "whole/rows.csv")
+
+
+EARLY = slice(240)
+ENDING_EARLY = {
+    "one tag": pairs(MW=column("MW", EARLY)),
+    "one tag, unevenly": pairs(MW=column("MW", EARLY, 0.9)),
+    "long": long(MW=column("MW", EARLY, 0.7), FEED=column("FEED", EARLY, 0.7)),
+    "pairs": pairs(MW=column("MW", EARLY), FEED=column("FEED", EARLY)),
+}
+
+
+@pytest.mark.parametrize("shape", ENDING_EARLY)
+@pytest.mark.parametrize("other", [long, pairs])
+def test_a_file_that_ends_early_invents_no_event(tmp_path, shape, other):
+    analysis, rows = analysed(tmp_path, a=other(AGC=column("AGC"), AIR=column("AIR")), b=ENDING_EARLY[shape])
+    assert analysis.events == ()
+    assert (set(rows.load_state[10:230]), set(rows.load_state[255:])) == ({"following"}, {"no data"})
+
+
+def test_a_quiet_tag_ends_with_its_file_too(tmp_path):
+    command = long(AGC=column("AGC", slice(1)), FEED=column("FEED", EARLY))
+    _, rows = analysed(tmp_path, a=command, b=pairs(MW=column("MW"), AIR=column("AIR")))
+    assert rows.command_mw.notna().tolist() == [True] * 243 + [False] * 477
+
+
+@pytest.mark.parametrize("most_bytes", [1, 1 << 30])
+def test_a_busy_tag_that_stops_moving_is_held_through_the_files_that_follow(tmp_path, monkeypatch, most_bytes):
+    monkeypatch.setattr(gridded_files, "MOST_BYTES_IN_MEMORY", most_bytes)
+    first = long(AGC=column("AGC", slice(100)), MW=column("MW", EARLY), FEED=column("FEED", EARLY))
+    _, rows = analysed(
+        tmp_path, a=first, b=long(AIR=column("AIR", slice(240, 241)), FEED=column("FEED", slice(240, None)))
+    )
+    assert rows.command_mw[99:].tolist() == pytest.approx([float(TABLE[99][1])] * 621)
+
+
+def test_a_file_of_one_tags_changes_is_held_between_them(tmp_path):
+    changes = [column("AGC")[row] for row in (0, 40, 45, 100, 101, 102, 150, 230, 260, 265, 330, 340, 480, 600)]
+    _, rows = analysed(tmp_path, a=pairs(AGC=changes), b=pairs(MW=column("MW")))
+    assert rows.command_mw.notna().all()
+
+
+@pytest.mark.parametrize("shape", ENDING_EARLY)
+def test_watching_a_few_lines_at_a_time_gives_what_analyze_gives(tmp_path, shape):
+    files = {"a": long(AGC=column("AGC", slice(300), 0.9)), "b": ENDING_EARLY[shape]}
+    (tmp_path / "exports").mkdir()
+    for count in (3, 12, 15, 200, 230, 238, 999):
+        for name, lines in files.items():
+            (tmp_path / f"exports/{name}.csv").write_text("".join(lines[:count]))
+        catch_up(tmp_path, Source(SITE, None))
+    assert_equals_analyze(tmp_path, Source(SITE, None))
