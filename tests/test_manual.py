@@ -31,3 +31,9 @@ def test_the_readme_lists_every_page():
 def test_ci_runs_the_readmes_test_command():
     [command] = re.findall(r"^python3 .* pytest.*$", text_of(PAGES[0]), re.MULTILINE)
     assert command in text_of(ROOT / ".ci/run")
+
+
+def test_ci_installs_the_readmes_system_packages():
+    [named] = re.findall(r"apt-get install ([^`]+)", text_of(PAGES[0]))
+    [installed] = re.findall(r"packages=\(([^)]+)", text_of(ROOT / ".ci/run"))
+    assert set(named.split()) - set(installed.split()) == {"\\"}
