@@ -29,9 +29,6 @@ def qt_application() -> QApplication:
     if sys.platform == "win32":
         # Only the offscreen platform reads this, and finds no fonts without it.
         os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
-    if sys.platform == "win32":
-        # Without this, Qt's offscreen platform finds no fonts there, and reports would have no text.
-        os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
     existing = QApplication.instance()
     application = existing if isinstance(existing, QApplication) else QApplication(["loadlens"])
     if application.applicationName() != "LoadLens":

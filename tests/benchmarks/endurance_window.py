@@ -32,6 +32,8 @@ class Vitals:
     memory_mb: int
     handles: int
     qt_objects: int
+    python_blocks: int
+    """Unlike the memory, this leaves out what the allocator keeps for use again."""
     row_cpu_ms: int
     """From a line in the file to the Overview redrawn."""
 
@@ -61,9 +63,8 @@ def replay(window, days, bursts_a_day=12, timed_rows=5):
         row_s = median(advance_to(workspace.latest_ms + ROW_MS) for _ in range(timed_rows))
         process = psutil.Process()
         handles = process.num_handles() if sys.platform == "win32" else process.num_fds()
-        yield Vitals(
-            day + 1, process.memory_info().rss >> 20, handles, len(window.findChildren(QObject)), round(1000 * row_s)
-        )
+        objects = len(window.findChildren(QObject)), sys.getallocatedblocks()
+        yield Vitals(day + 1, process.memory_info().rss >> 20, handles, *objects, round(1000 * row_s))
 
 
 def main(days=90):
@@ -74,7 +75,7 @@ def main(days=90):
         window = MainWindow(Preferences(Path(home)))
         window.resize(1366, 728)
         window.show()
-        print("| Day | Memory, MB | Handles | Qt objects | CPU for a row, ms |\n| --- | --- | --- | --- | --- |")
+        print("| Day | Memory, MB | Handles | Qt objects | Python blocks | CPU for a row, ms |\n|" + " --- |" * 6)
         for vitals in replay(window, days):
             if vitals.day in (1, 2, 5, days) or vitals.day % 10 == 0:
                 print(f"| {' | '.join(map(str, astuple(vitals)))} |", flush=True)

@@ -42,7 +42,7 @@ def races(work):
             folder.journal.record(made_events(count, days), ALL_TIME)
             listing = read_listing(folder, PeriodChoice(), None, UNWATCHED)
             yield searching(listing, f"{count:,} events")
-            yield comparing(listing.everything, f"{count:,} events")
+            yield comparing(listing.events.findings, f"{count:,} events")
             yield summing_up(folder, listing, work / "rows.csv", f"{days} days")
             yield exporting(folder, listing, work / "report.xlsx", f"{count:,} events")
 

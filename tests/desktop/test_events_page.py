@@ -4,7 +4,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from loadlens.base.span import ALL_TIME
+from loadlens.base.span import ALL_TIME, Span
 from loadlens.review.exchange import export_labels
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.pages.events import LOSSES_TAB, SPANS_TAB
@@ -228,6 +228,18 @@ def test_a_period_and_a_bar_narrow_the_list(page, window):
     window.workspace.show_event(wanted := load_findings(window.workspace.folder)[1].id)
     settle(window)
     assert page.browser.panel.detail.finding.id == wanted
+
+
+def test_a_watched_site_lists_its_last_week_until_another_period_is_wanted(unit):
+    window = unit.window
+    window.workspace.folder.journal.record([record(-24 * 30).event], Span(at(-24 * 30), at(-24 * 29)))
+    [old] = window.workspace.folder.journal.outlines()
+    page = show_page(window, "events")
+    assert (page.picker.presets.currentText(), cells(page, 0)) == ("Last 7 days", [])
+
+    window.workspace.show_event(old.id)
+    unit.run_until(2.5)
+    assert (page.picker.presets.currentText(), cells(page, 0)) == ("All data", ["2023-12-09 00:00"])
 
 
 def test_ten_thousand_events_are_searched_and_sorted(window, open_site, tmp_path):

@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedWidget
 
+from loadlens.base.clock import DAY_MS
 from loadlens.review.losses import Share
 from loadlens_desktop.pages.base import Page
 from loadlens_desktop.reviewing.event_browser import EventBrowser
@@ -20,13 +21,15 @@ from loadlens_desktop.workspace import Workspace
 
 LIST_TAB, LOSSES_TAB, SPANS_TAB = range(3)
 _LIVE_REFRESH_MS = 30_000
+_LIVE_PERIOD = PeriodChoice(7 * DAY_MS)
+"""Until another is chosen. All of a watched site's events would bury this week's, and grow without end."""
 
 
 class EventsPage(Page):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.listing: Listing | None = None
-        self._requested_id = ""
+        self._requested_id, self._is_period_chosen = "", False
         self.picker = PeriodPicker()
         self.browser, self.losses, self.spans = EventBrowser(workspace), LossesPanel(workspace), SpansPanel(workspace)
         self.tabs = section_tabs(self.tr("List"), self.tr("Losses and tracking"), self.tr("Labelled spans"))
@@ -45,11 +48,14 @@ class EventsPage(Page):
         return super().settled and self.browser.settled
 
     def refresh(self) -> None:
+        if not self._is_period_chosen:
+            self.picker.choose(_LIVE_PERIOD if self.workspace.live.is_watching else PeriodChoice())
         self.worker.follow(partial(read_listing, self.workspace.folder, self.picker.choice, self.listing), self._show)
 
     def _connect(self) -> None:
         self.workspace.data_changed.connect(self._refresh_soon)
         self.workspace.journal_changed.connect(self.invalidate)
+        self.workspace.live.changed.connect(self.invalidate)
         self.workspace.site_closing.connect(self._forget_site)
         self.workspace.event_requested.connect(self._request_event)
         self.picker.changed.connect(self._change_period)
@@ -84,13 +90,13 @@ class EventsPage(Page):
             self._live_refresh.start()
 
     def _change_period(self) -> None:
+        self._is_period_chosen = True
         self.worker.cancel()
         self.losses.clear()
         self.invalidate()
 
     def _forget_site(self) -> None:
-        self.listing, self._requested_id = None, ""
-        self.picker.choose(PeriodChoice())
+        self.listing, self._requested_id, self._is_period_chosen = None, "", False
         self.browser.list.forget()
         self.losses.clear()
 

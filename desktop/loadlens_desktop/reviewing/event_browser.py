@@ -1,6 +1,6 @@
 """The list of events beside the chosen one, and what can be done to those selected."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
@@ -29,7 +29,6 @@ class EventBrowser(QSplitter):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=8)
         self._workspace = workspace
-        self._everything: Sequence[Finding] = ()
         self.list, self.panel = EventList(), EventPanel(workspace)
         self.title, self.facts, self.badge = ShortText(kind="title"), ShortText(), Text(kind="badge")
         self._buttons: dict[QAction, QPushButton] = {}
@@ -61,7 +60,6 @@ class EventBrowser(QSplitter):
         return not self._selecting.isActive()
 
     def show_listing(self, listing: Listing) -> None:
-        self._everything = listing.everything
         self.list.show_listing(listing)
         if listing.events.findings:
             self._empty.explain(self.tr("No event matches"), self.tr("Change the search or the filters."))
@@ -106,7 +104,7 @@ class EventBrowser(QSplitter):
         self._report.setEnabled(stands)
         if current and self._workspace.is_open:
             self._show_head(current, len(selected))
-            self.panel.show_event(current, self._everything)
+            self.panel.show_event(current)
 
     def _show_head(self, finding: Finding, selected: int) -> None:
         event = finding.event

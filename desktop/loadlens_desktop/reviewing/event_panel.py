@@ -53,7 +53,7 @@ class EventPanel(QWidget):
         self._workspace = workspace
         self._worker = workspace.worker(self)
         self._story: _Story | None = None
-        self._wanted_id = ""
+        self._wanted: Finding | None = None
         self.stack, self.causes, self.similar = TrendStack(), CauseList(), SimilarPanel(workspace)
         self.sequence = ChartView(self.tr("The order in which signals departed"))
         self._sequence_heading = Text(self.sequence.accessibleName(), "heading")
@@ -78,7 +78,7 @@ class EventPanel(QWidget):
         # If reading is slow, the last event's evidence must not pass for the chosen one's.
         self._blanking = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._blanking.timeout.connect(self._pages.hide)
-        self.tabs.currentChanged.connect(self._arrange)
+        self.tabs.currentChanged.connect(self._change_tab)
         self.causes.tag_clicked.connect(self._open_trend)
         self.stack.span_selected.connect(partial(label_span, workspace, parent=self))
 
@@ -86,15 +86,20 @@ class EventPanel(QWidget):
     def detail(self) -> EventDetail | None:
         return self._story.detail if self._story else None
 
-    def show_event(self, finding: Finding, among: Sequence[Finding]) -> None:
-        begin = self._worker.follow if finding.id == self._wanted_id else self._worker.start
-        self._wanted_id = finding.id
+    def show_event(self, finding: Finding) -> None:
+        begin = self._worker.follow if self._wanted and self._wanted.id == finding.id else self._worker.start
+        self._wanted, with_similar = finding, self.tabs.currentIndex() == SIMILAR_TAB
         if self.detail and self.detail.finding.id != finding.id:
             self._blanking.start()
-        begin(partial(_read_story, self._workspace.folder, finding, among), self._show_story)
+        begin(partial(_read_story, self._workspace.folder, finding, with_similar), self._show_story)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self._arrange()
+
+    def _change_tab(self, tab: int) -> None:
+        self._arrange()
+        if tab == SIMILAR_TAB and self._wanted and self._workspace.is_open:
+            self.show_event(self._wanted)
 
     def _show_story(self, story: _Story) -> None:
         earlier, self._story, workspace = self.detail, story, self._workspace
@@ -109,7 +114,6 @@ class EventPanel(QWidget):
         self.sequence.show_chart(SequenceChart(detail, workspace.names, workspace.zone) if detail.sequence else None)
         self._sequence_heading.setVisible(bool(detail.sequence))
         self.similar.show_similar(detail, story.overlay)
-        self.tabs.setTabText(SIMILAR_TAB, self.tr("Similar ({})").format(len(detail.similar)))
         self._show_record([*entered_facts(detail.finding), *record_facts(detail, workspace.zone)])
         self._blanking.stop()
         self._pages.show()
@@ -150,7 +154,7 @@ class EventPanel(QWidget):
             self._workspace.show_trends([tag], self.detail.finding.span)
 
 
-def _read_story(folder: SiteFolder, finding: Finding, among: Sequence[Finding], task: Task) -> _Story:
-    detail = read_detail(folder, finding, among)
+def _read_story(folder: SiteFolder, finding: Finding, with_similar: bool, task: Task) -> _Story:
+    detail = read_detail(folder, finding, task, with_similar=with_similar)
     overlay = overlay_trends(folder, detail, task) if detail.similar else []
     return _Story(detail, event_trends(folder, detail, task), overlay)

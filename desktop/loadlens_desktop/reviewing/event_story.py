@@ -60,7 +60,7 @@ def overlay_trends(folder: SiteFolder, detail: EventDetail, task: Task = UNWATCH
     names, gap_ms = TagNames(site, folder.history.info), site.time.gap_ms
     deviations: list[Curve] = []
     by_tag: dict[str, list[Curve]] = {tag: [] for tag in tags}
-    findings = [detail.finding, *(match.finding for match in detail.similar)]
+    findings = [detail.finding, *(match.finding for match in detail.similar or ())]
     for place, finding in enumerate(task.each(tr("Reading similar events"), findings)):
         shift_ms = finding.event.start_ms - detail.finding.event.start_ms
         window = Span(own.start_ms + shift_ms, own.end_ms + shift_ms)

@@ -8,7 +8,7 @@ from loadlens.base.span import Span
 from loadlens.base.task import Task
 from loadlens.review.findings import Finding, findings_of
 from loadlens.review.losses import equipment_of
-from loadlens.review.period import PeriodEvents, events_within, read_findings, whole_period
+from loadlens.review.period import PeriodEvents, events_within, whole_period
 from loadlens.store.records import Review
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.reviewing import words
@@ -32,8 +32,6 @@ class EventLine:
 class Listing:
     zone: str
     whole: Span
-    everything: Sequence[Finding]
-    """The site's events, whatever the period."""
     events: PeriodEvents
     lines: dict[str, EventLine]
     """By id, for the period's events and for those withdrawn from it."""
@@ -43,10 +41,9 @@ class Listing:
 
 def read_listing(folder: SiteFolder, choice: PeriodChoice, earlier: Listing | None, task: Task) -> Listing | None:
     """Lines of `earlier` that have not changed are used again. None if the site has nothing to show."""
-    everything, zone = read_findings(folder), folder.site.time.zone
-    if (whole := whole_period(folder, everything)) is None:
+    if (whole := whole_period(folder)) is None:
         return None
-    events = events_within(folder, choice.within(whole), everything)
+    events, zone = events_within(folder, choice.within(whole)), folder.site.time.zone
     withdrawn = findings_of([each for each in folder.journal.events(*events.period, withdrawn=True) if each.withdrawn])
     known, lines = earlier.lines if earlier and earlier.zone == zone else {}, {}
     for finding in (*events.findings, *withdrawn):
@@ -54,9 +51,9 @@ def read_listing(folder: SiteFolder, choice: PeriodChoice, earlier: Listing | No
         is_current = line and (line.finding, line.lost_mwh) == (finding, lost_mwh)
         lines[finding.id] = line if line and is_current else _line(finding, lost_mwh, zone)
     task.report(tr("Listing events"), 1)
-    attached = {finding.record.review.id for finding in everything if finding.record.review}
+    attached = {finding.record.review.id for finding in events.findings if finding.record.review}
     spans = [review for review in folder.journal.reviews(*events.period) if review.id not in attached]
-    return Listing(zone, whole, everything, events, lines, spans)
+    return Listing(zone, whole, events, lines, spans)
 
 
 def _line(finding: Finding, lost_mwh: float, zone: str) -> EventLine:

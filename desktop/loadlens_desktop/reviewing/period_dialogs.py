@@ -12,7 +12,7 @@ from loadlens.base.span import Span
 from loadlens.base.task import Task
 from loadlens.review.findings import Finding
 from loadlens.review.kinds import ReportKind
-from loadlens.review.period import read_findings, whole_period
+from loadlens.review.period import whole_period
 from loadlens.review.report import Report, event_report, period_report
 from loadlens.review.request import SHIFT_MS
 from loadlens.store.site_folder import SiteFolder
@@ -48,7 +48,7 @@ class PeriodDialog(SiteDialog):
         """Opens once it knows what the site has data for."""
         folder = self.workspace.folder
         self.picker.choice = choice
-        self.workspace.worker(self).start(lambda _: whole_period(folder, read_findings(folder)), self._open_for)
+        self.workspace.worker(self).start(lambda _: whole_period(folder), self._open_for)
 
     def _open_for(self, whole: Span | None) -> None:
         if whole is None:

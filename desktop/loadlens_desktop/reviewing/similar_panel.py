@@ -53,6 +53,9 @@ class SimilarPanel(QStackedWidget):
         ticked = self._ticked_ids() if self._detail and self._detail.finding.id == detail.finding.id else ()
         self._detail = detail
         self.setCurrentIndex(int(bool(detail.similar)))
+        if detail.similar is None:
+            self._empty.explain("", self.tr("Looking through the site's events…"))
+            return
         if not detail.similar:
             without_model = self.tr("Events are compared by how their signals departed, which needs a trained model.")
             unlike = self.tr("In no other event of this site did the signals depart in this way.")
@@ -81,7 +84,7 @@ class SimilarPanel(QStackedWidget):
 
     def _show_lesson(self) -> None:
         """All that was written of the chosen one, or else of the first that has anything."""
-        written = [entered_facts(match.finding) for match in self._detail.similar] if self._detail else []
+        written = [entered_facts(match.finding) for match in (self._detail and self._detail.similar) or ()]
         chosen = self.list.currentIndex().row()
         place = next((at for at, facts in enumerate(written) if facts and chosen in (-1, at)), None)
         if place is None:
@@ -98,6 +101,6 @@ class SimilarPanel(QStackedWidget):
         self._together.setEnabled(self._workspace.is_writable and bool(self._ticked_ids()))
 
     def _label_together(self) -> None:
-        if detail := self._detail:
+        if (detail := self._detail) and detail.similar:
             others = (match.finding.record for match in detail.similar if match.finding.id in self._ticked_ids())
             edit_review(self._workspace, [detail.finding.record, *others], self, detail.finding.causes)

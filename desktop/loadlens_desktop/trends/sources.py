@@ -17,6 +17,7 @@ from loadlens.monitor.model import Model
 from loadlens.monitor.results import Results
 from loadlens.monitor.soft_sensor import SoftSensor
 from loadlens.plant.site import LoadSettings, Site
+from loadlens.store.records import Outline
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.trends import content
 from loadlens_desktop.trends.content import Band, Curve, Trend
@@ -50,13 +51,13 @@ class Table:
 
 def event_spans(folder: SiteFolder, span: Span, equipment: str | None = None) -> list[content.Span]:
     """With `equipment`, the events of other equipment are left out."""
-    events = (record.event for record in folder.journal.events(*span))
+    events = folder.journal.outlines(*span)
     return [
         shading(event, folder.site) for event in events if event.kind == "load" or equipment in (None, event.equipment)
     ]
 
 
-def shading(event: Event, site: Site) -> content.Span:
+def shading(event: Event | Outline, site: Site) -> content.Span:
     """From the start of the period that its first row sums up."""
     return content.Span(
         event.start_ms - site.time.period_ms, event.end_ms, "major" if event.kind == "load" else "minor"

@@ -11,12 +11,14 @@ from loadlens.base.arrays import Floats
 from loadlens.base.clock import HOUR_MS, MINUTE_MS
 from loadlens.base.errors import InputError
 from loadlens.base.span import Span
+from loadlens.base.task import UNWATCHED, Task
 from loadlens.monitor.events import Event, Evidence
 from loadlens.monitor.model import Model
 from loadlens.monitor.results import RANKED_CAUSES, Results
 from loadlens.plant.causes import find_cause
 from loadlens.plant.site import Site
 from loadlens.review.findings import Finding
+from loadlens.review.period import every_finding, read_findings
 from loadlens.review.quality import LOAD_COLUMNS
 from loadlens.review.similar import Match, similar_events
 from loadlens.store.judges import Judge
@@ -44,15 +46,15 @@ class EventDetail:
     """The tags that left their expected values, in the order in which they did."""
     alongside: tuple[Finding, ...]
     """Other events at the same time."""
-    similar: tuple[Match, ...]
+    similar: tuple[Match, ...] | None
+    """None unless asked for, since finding them reads every event of the site."""
     earlier_verdicts: tuple[Event, ...]
     """As it stood before each re-analysis."""
     model: Model | None
     """The one that judged it."""
 
 
-def read_detail(folder: SiteFolder, finding: Finding, among: Sequence[Finding]) -> EventDetail:
-    """`among` is every event of the site."""
+def read_detail(folder: SiteFolder, finding: Finding, task: Task = UNWATCHED, *, with_similar: bool) -> EventDetail:
     sequence = departure_sequence(finding.event)
     window = _window(finding, sequence)
     columns = [*LOAD_COLUMNS, "deviation_mw", *(name for pair in _RANKING_COLUMNS for name in pair)]
@@ -65,8 +67,8 @@ def read_detail(folder: SiteFolder, finding: Finding, among: Sequence[Finding]) 
         cause_scores=_cause_scores(finding, results),
         tags=_telling_tags(finding, folder.site),
         sequence=sequence,
-        alongside=tuple(other for other in among if other.id != finding.id and other.overlaps(finding)),
-        similar=tuple(similar_events(finding, among)),
+        alongside=tuple(other for other in read_findings(folder, finding.span) if other.id != finding.id),
+        similar=tuple(similar_events(finding, every_finding(folder, task))) if with_similar else None,
         earlier_verdicts=tuple(folder.journal.earlier_verdicts(finding.id)),
         model=readable_model(folder, term.judge) if term else None,
     )

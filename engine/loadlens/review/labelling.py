@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from loadlens.base.errors import InputError
+from loadlens.base.span import Span, covering
 from loadlens.plant.causes import unit_causes
 from loadlens.plant.labels import CAUSE_SEPARATOR, NORMAL, UNKNOWN
 from loadlens.plant.roles import mills_among
@@ -34,7 +35,10 @@ class Entry:
 
 def label_events(folder: SiteFolder, entries: Mapping[str, Entry]) -> None:
     """By event id. Each goes onto the review as it stands now, which a list on screen may not have caught up with."""
-    records = (record for record in folder.journal.events(withdrawn=True) if record.id in entries)
+    outlines = folder.journal.outlines(withdrawn=True)
+    span = covering(*(Span(each.start_ms, each.end_ms + 1) for each in outlines if each.id in entries))
+    near = folder.journal.events(*span, withdrawn=True) if span else []
+    records = (record for record in near if record.id in entries)
     save_reviews(folder, [entries[record.id].onto(record.draft_review()) for record in records])
 
 

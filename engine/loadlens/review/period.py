@@ -1,11 +1,12 @@
 """A period of a site, read and summed up. The window and every report take their figures from here."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from loadlens.base.span import ALL_TIME, Span
+from loadlens.base.clock import DAY_MS
+from loadlens.base.span import ALL_TIME, Span, covering
 from loadlens.base.task import UNWATCHED, Task
 from loadlens.monitor.results import Results
 from loadlens.review.buckets import buckets_of
@@ -13,6 +14,8 @@ from loadlens.review.findings import Finding, findings_of
 from loadlens.review.losses import SHORTFALL_COLUMNS, Losses, add_up_losses, lost_in_buckets
 from loadlens.review.quality import LOAD_COLUMNS, TrackingQuality, data_gaps, tracking_quality
 from loadlens.store.site_folder import SiteFolder
+
+_READ_AT_ONCE_MS = 7 * DAY_MS
 
 
 @dataclass(frozen=True)
@@ -59,18 +62,29 @@ class PeriodSummary:
 
 
 def read_findings(folder: SiteFolder, span: Span = ALL_TIME) -> list[Finding]:
-    return findings_of(folder.journal.events(*span), folder.journal.reviews())
+    """Those that overlap the span, earliest first."""
+    if not (records := folder.journal.events(*span)):
+        return []
+    reviews = folder.journal.reviews(records[0].event.start_ms, max(each.event.end_ms for each in records) + 1)
+    return findings_of(records, reviews)
 
 
-def whole_period(folder: SiteFolder, findings: Sequence[Finding]) -> Span | None:
-    """The history and these events, which outlast a history that is kept for a limited time."""
-    known = folder.history.span() or next((finding.span for finding in findings), None)
-    return known and _with_events(known, findings)
+def every_finding(folder: SiteFolder, task: Task = UNWATCHED) -> Iterator[Finding]:
+    """Read a week at a time, so that years of events are never in memory together."""
+    start_ms, end_ms = folder.journal.extent() or (0, 0)
+    for from_ms in task.each("Reading events", range(start_ms, end_ms, _READ_AT_ONCE_MS)):
+        findings = read_findings(folder, Span(from_ms, from_ms + _READ_AT_ONCE_MS))
+        yield from (finding for finding in findings if finding.event.start_ms >= from_ms)
 
 
-def events_within(folder: SiteFolder, period: Span, among: Sequence[Finding]) -> PeriodEvents:
+def whole_period(folder: SiteFolder) -> Span | None:
+    """The history and the events, which outlast a history that is kept for a limited time."""
+    return covering(folder.history.span(), folder.journal.extent())
+
+
+def events_within(folder: SiteFolder, period: Span) -> PeriodEvents:
     """Quick, since it reads the rows only of events that cross an end of the period."""
-    findings = [each for each in among if each.event.end_ms >= period.start_ms and each.event.start_ms < period.end_ms]
+    findings = read_findings(folder, period)
     lost_mwh = {finding.id: finding.lost_mwh for finding in findings}
     for finding in findings:
         if finding.lost_mwh and not period.start_ms <= finding.event.start_ms <= finding.event.end_ms < period.end_ms:
@@ -84,12 +98,8 @@ def summarise(
 ) -> PeriodSummary:
     site, period = folder.site, events.period
     columns = (*LOAD_COLUMNS, *more_columns)
-    around = folder.results.between(*_with_events(period, events.load_events), columns, task)
+    with_events = covering(period, *(each.span for each in events.load_events)) or period
+    around = folder.results.between(*with_events, columns, task)
     results = around.between(*period)
     losses = add_up_losses(events.findings, around, buckets_of(period, site.time.zone))
     return PeriodSummary(events, losses, tracking_quality(site, results), data_gaps(site, results, period), results)
-
-
-def _with_events(span: Span, findings: Sequence[Finding]) -> Span:
-    start_ms = min([span.start_ms, *(finding.event.start_ms for finding in findings)])
-    return Span(start_ms, max([span.end_ms, *(finding.event.end_ms + 1 for finding in findings)]))

@@ -39,10 +39,9 @@ class Report:
 def period_report(folder: SiteFolder, period: Span, kind: ReportKind, task: Task = UNWATCHED) -> Report:
     if period.end_ms <= period.start_ms:
         raise InputError("The report's period ends before it starts. Give a later end.")
-    among = read_findings(folder)
-    events = events_within(folder, period, among)
+    events = events_within(folder, period)
     costliest = [finding for finding in events.costliest()[:EVENTS_IN_DETAIL] if events.lost_mwh[finding.id] > 0]
-    details = [read_detail(folder, finding, among) for finding in costliest if kind == ReportKind.PERIOD]
+    details = [read_detail(folder, finding, with_similar=False) for finding in costliest if kind == ReportKind.PERIOD]
     report = _report(folder, kind, events, details, task)
     if not (len(report.summary.results) or events.findings):
         raise InputError("There is no data in the report's period. Choose a period that the exports cover.")
@@ -50,12 +49,14 @@ def period_report(folder: SiteFolder, period: Span, kind: ReportKind, task: Task
 
 
 def event_report(folder: SiteFolder, event_id: str, task: Task = UNWATCHED) -> Report:
-    among = read_findings(folder)
-    finding = next((each for each in among if each.id == event_id), None)
+    record = folder.journal.event(event_id)
+    near = read_findings(folder, Span(record.event.start_ms, record.event.end_ms + 1)) if record else []
+    finding = next((each for each in near if each.id == event_id), None)
     if finding is None:
         raise InputError("That event no longer stands after late data or a re-analysis. Choose another.")
-    events = events_within(folder, finding.span, [finding])
-    return _report(folder, ReportKind.EVENT, events, [read_detail(folder, finding, among)], task)
+    events = PeriodEvents(finding.span, [finding], {finding.id: finding.lost_mwh})
+    detail = read_detail(folder, finding, task.part(0, 0.8), with_similar=True)
+    return _report(folder, ReportKind.EVENT, events, [detail], task.part(0.8, 1))
 
 
 def _report(

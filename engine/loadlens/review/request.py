@@ -16,7 +16,7 @@ from loadlens.pipeline.gridded_files import gridded_files
 from loadlens.pipeline.ingesting import Intake, scratch_site
 from loadlens.pipeline.source import Source
 from loadlens.review.kinds import ReportKind
-from loadlens.review.period import events_within, read_findings, whole_period
+from loadlens.review.period import events_within, whole_period
 from loadlens.review.report import Report, event_report, period_report
 from loadlens.store.site_folder import JOURNAL_NAME, SiteFolder
 
@@ -55,8 +55,7 @@ def asked_report(
     folder: SiteFolder, kind: ReportKind, start: str | None, end: str | None, task: Task = UNWATCHED
 ) -> Report:
     """The period is all the data unless times are given. A shift is its last 12 hours, an event its costliest."""
-    findings = read_findings(folder)
-    whole, zone = whole_period(folder, findings), folder.site.time.zone
+    whole, zone = whole_period(folder), folder.site.time.zone
     if whole is None:
         raise InputError(f"{folder.path} has no data yet. Give the exports to report on.")
     start_ms, end_ms = (
@@ -72,7 +71,7 @@ def asked_report(
         raise InputError(f"The data runs from {first} to {last} ({zone}). Give --from and --to within that.")
     if kind != ReportKind.EVENT:
         return period_report(folder, period, kind, task)
-    events = events_within(folder, period, findings)
+    events = events_within(folder, period)
     if not events.findings:
         raise InputError("There is no event in that period. Give another --from and --to.")
     chosen = max(events.findings, key=lambda finding: (events.lost_mwh[finding.id], finding.duration_ms))

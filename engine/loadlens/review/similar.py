@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from loadlens.monitor.events import Event
@@ -19,10 +19,13 @@ class Match:
     """From 0, nothing in common, to 1."""
 
 
-def similar_events(finding: Finding, among: Sequence[Finding], most: int = 5) -> list[Match]:
+def similar_events(finding: Finding, among: Iterable[Finding], most: int = 5) -> list[Match]:
     """Best first, and of the same kind: the other kind of event at the same time is the same trouble."""
+    return heapq.nlargest(most, _matches(finding, among), key=lambda match: match.likeness)
+
+
+def _matches(finding: Finding, among: Iterable[Finding]) -> Iterator[Match]:
     tags, causes = finding.event.signature, _cause_profile(finding.event)
-    matches = []
     for other in among:
         if other.event.kind != finding.event.kind or other.overlaps(finding):
             continue
@@ -30,8 +33,7 @@ def similar_events(finding: Finding, among: Sequence[Finding], most: int = 5) ->
         if causes and (other_causes := _cause_profile(other.event)):
             likeness += _CAUSE_WEIGHT * (_cosine(causes, other_causes) - likeness)
         if likeness >= LEAST_LIKENESS:
-            matches.append(Match(other, min(likeness, 1.0)))
-    return heapq.nlargest(most, matches, key=lambda match: match.likeness)
+            yield Match(other, min(likeness, 1.0))
 
 
 def _cause_profile(event: Event) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from threading import Lock
+from weakref import WeakValueDictionary
 
 from loadlens.base.clock import now_ms
 from loadlens.base.span import ALL_TIME, Span
@@ -11,11 +12,12 @@ from loadlens.store.database import Database
 from loadlens.store.errors import DamagedFile
 from loadlens.store.event_identity import EventChanges, record_events
 from loadlens.store.journal_schema import log_change
-from loadlens.store.records import Change, EventRecord, Review, current_user, event_from_json
+from loadlens.store.records import Change, EventRecord, Outline, Review, current_user, event_from_json
 from loadlens.store.reviews import Edit, apply_edit, attach, reviews_in
 
 _START_MS, _END_MS = ALL_TIME
 _UNDO_STEPS = 100
+_OVERLAPS = "end_ms >= ? AND start_ms < ? AND withdrawn <= ?"
 
 
 class Journal:
@@ -24,14 +26,29 @@ class Journal:
     def __init__(self, database: Database, on_damaged_event: Callable[[Span], None]) -> None:
         self.database = database
         self._on_damaged_event = on_damaged_event
-        self._parsed: dict[str, tuple[int, Event | None]] = {}
+        # Only while something else holds them, or a window that runs for months would keep every event.
+        self._parsed: WeakValueDictionary[int, Event] = WeakValueDictionary()
+        self._damaged: set[int] = set()
         self._undoable: list[Edit] = []
         self._redoable: list[Edit] = []
         self._editing = Lock()
 
     def events(self, start_ms: int = _START_MS, end_ms: int = _END_MS, *, withdrawn: bool = False) -> list[EventRecord]:
         """Those that overlap the range, earliest first. `withdrawn` adds the ones that no longer stand."""
-        return self._records("end_ms >= ? AND start_ms < ? AND withdrawn <= ?", start_ms, end_ms, withdrawn)
+        return self._records(_OVERLAPS, start_ms, end_ms, withdrawn)
+
+    def outlines(self, start_ms: int = _START_MS, end_ms: int = _END_MS, *, withdrawn: bool = False) -> list[Outline]:
+        """The same events without their diagnoses, which take most of the reading."""
+        found = self.database.query(
+            f"SELECT {', '.join(Outline._fields)} FROM events WHERE {_OVERLAPS} ORDER BY start_ms",
+            *(start_ms, end_ms, withdrawn),
+        )
+        return list(map(Outline._make, found))
+
+    def extent(self) -> Span | None:
+        """What the standing events cover."""
+        [(start_ms, end_ms)] = self.database.query("SELECT min(start_ms), max(end_ms) FROM events WHERE NOT withdrawn")
+        return None if start_ms is None else Span(start_ms, end_ms + 1)
 
     def event(self, id_: str) -> EventRecord | None:
         return next(iter(self._records("id = ?", id_)), None)
@@ -140,7 +157,7 @@ class Journal:
             *values,
         )
         # Parsed with no transaction open, since a writer must wait for every reader.
-        events = {line[0]: event for line in lines if (event := self._current(*line[:4]))}
+        events = {line[0]: event for line in lines if (event := self._current(*line[1:4]))}
         with self.database.reading() as connection:
             reviews = attach(connection, events)
         records = [
@@ -150,15 +167,15 @@ class Journal:
         ]
         return sorted(records, key=lambda record: (record.event.start_ms, record.event.key))
 
-    def _current(self, id_: str, spelled: str, start_ms: int, end_ms: int) -> Event | None:
-        known = self._parsed.get(id_)
-        if known is None or known[0] != hash(spelled):
+    def _current(self, spelled: str, start_ms: int, end_ms: int) -> Event | None:
+        event = self._parsed.get(key := hash((spelled, start_ms)))
+        if event is None and key not in self._damaged:
             try:
-                known = self._parsed[id_] = hash(spelled), event_from_json(spelled)
+                event = self._parsed[key] = event_from_json(spelled)
             except DamagedFile:
-                known = self._parsed[id_] = hash(spelled), None
+                self._damaged.add(key)
                 self._on_damaged_event(Span(start_ms, end_ms + 1))
-        return known[1]
+        return event
 
     def _apply(self, edit: Edit, who: str | None) -> Edit:
         with self.database.writing() as connection:

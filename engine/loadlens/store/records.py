@@ -7,6 +7,7 @@ import json
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, cached_property
+from typing import NamedTuple
 from uuid import uuid4
 
 from pydantic import TypeAdapter
@@ -100,6 +101,17 @@ class EventRecord:
 
 
 _ENTERED = ("id", "verdict", "causes", "note", "work_order", "fix")
+
+
+class Outline(NamedTuple):
+    """Which event it was, and when. The fields are those of `EventRecord` and `Event`."""
+
+    id: str
+    kind: EventKind
+    equipment: str
+    start_ms: int
+    end_ms: int
+    raised_ms: int
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
+from loadlens.base.span import ALL_TIME
 from loadlens.review.detail import read_detail
-from loadlens.review.period import read_findings
+from loadlens.review.period import every_finding
 from loadlens.review.similar import similar_events
-from tests.engine.review.made import finding, load_findings, make_site, review_load_event
+from tests.engine.review.made import finding, load_findings, make_site, record, review_load_event
 from tests.engine.small_unit import at
 
 CHOKING = {"dp": 9.0, "current": 5.0, "air": -3.0}
@@ -22,10 +23,17 @@ def test_events_that_no_model_judged_have_no_like():
     assert similar_events(finding(1), [finding(2), finding(3)]) == []
 
 
+def test_every_event_is_read_once_however_the_weeks_cut_them(tmp_path):
+    with make_site(tmp_path, hours=0) as folder:
+        assert list(every_finding(folder)) == []
+        folder.journal.record([record(hour, minutes=600).event for hour in range(0, 500, 11)], ALL_TIME)
+        assert [each.event.start_ms for each in every_finding(folder)] == [at(hour) for hour in range(0, 500, 11)]
+
+
 def test_the_detail_of_a_stored_event(tmp_path):
     with make_site(tmp_path) as folder:
         review_load_event(folder, 0, "Mill A choking", fix="Cleared the rejects")
-        detail = read_detail(folder, load_findings(folder)[1], read_findings(folder))
+        detail = read_detail(folder, load_findings(folder)[1], with_similar=True)
     assert detail.window.start_ms <= at(8.7) < at(9.9) <= detail.window.end_ms
     assert {"CURRENT", "PRESSURE"} <= set(detail.tags) <= {"CURRENT", "PRESSURE", "FEED", "AIR"}
     departed_ms = [each.since_ms for each in detail.sequence]

@@ -13,7 +13,7 @@ from loadlens.review.buckets import Step, buckets_of
 from loadlens.review.findings import ReviewState, findings_of
 from loadlens.review.labelling import Entry
 from loadlens.review.losses import add_up_losses
-from loadlens.review.period import events_within, read_findings, summarise
+from loadlens.review.period import events_within, summarise
 from loadlens.store.records import Review, Verdict
 from tests.engine.review.made import finding, make_site, record
 from tests.engine.small_unit import at
@@ -70,7 +70,7 @@ def test_the_parts_add_up_however_they_are_cut(by_hour, cut_h):
 
 def test_the_list_and_the_summary_agree_on_a_stored_site(tmp_path):
     with make_site(tmp_path) as folder:
-        events = events_within(folder, Span(at(3.25), at(12)), read_findings(folder))
+        events = events_within(folder, Span(at(3.25), at(12)))
         total_mwh = summarise(folder, events).losses.total_mwh
     assert sum(events.lost_mwh.values()) == pytest.approx(total_mwh)
     assert total_mwh == pytest.approx(30 * (25 + 40) / 60, rel=0.02)

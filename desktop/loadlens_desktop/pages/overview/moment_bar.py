@@ -50,8 +50,8 @@ class MomentBar(QWidget):
 
 def _next_event(folder: SiteFolder, at_ms: int, direction: int) -> EventRecord | None:
     if direction > 0:
-        return next((each for each in folder.journal.events(start_ms=at_ms) if each.event.start_ms > at_ms), None)
-    ended = (
-        each for each in folder.journal.events(end_ms=at_ms) if max(each.event.end_ms, each.event.raised_ms) < at_ms
-    )
-    return max(ended, key=lambda each: each.event.end_ms, default=None)
+        found = next((each for each in folder.journal.outlines(start_ms=at_ms) if each.start_ms > at_ms), None)
+    else:
+        ended = (each for each in folder.journal.outlines(end_ms=at_ms) if max(each.end_ms, each.raised_ms) < at_ms)
+        found = max(ended, key=lambda each: each.end_ms, default=None)
+    return folder.journal.event(found.id) if found else None
