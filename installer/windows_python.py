@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 from pathlib import Path
 
 from commands import Word, own_python, run
@@ -14,7 +13,7 @@ _CONDA_CLIENT = "py-rattler==0.30.0"
 
 def make_python(folder: Path) -> None:
     fetch(folder, f"python={PYTHON}")
-    install_wheels(folder / "Lib/site-packages", "--no-deps", "--requirement", REQUIREMENTS)
+    install_wheels(folder, "--no-deps", "--requirement", REQUIREMENTS)
     for record_file in folder.glob("conda-meta/*.json"):
         record = json.loads(record_file.read_text("utf-8"))
         if (licences := Path(record["extracted_package_dir"], "info/licenses")).is_dir():
@@ -22,9 +21,16 @@ def make_python(folder: Path) -> None:
 
 
 def fetch(folder: Path, conda_package: str) -> None:
-    run(own_python(folder.with_name("rattler"), _CONDA_CLIENT), INSTALLER / "conda_forge.py", folder, conda_package)
+    run(helper_python(folder.parent), INSTALLER / "conda_forge.py", folder, conda_package)
 
 
-def install_wheels(site_packages: Path, *words: Word) -> None:
+def install_wheels(folder: Path, *words: Word) -> None:
+    """Into the Windows Python in this folder."""
     for_windows = "--platform=win_amd64", f"--python-version={PYTHON}", "--only-binary=:all:", "--no-compile"
-    run(sys.executable, "-m", "pip", "install", *for_windows, "--target", site_packages, *words)
+    target = "--target", folder / "Lib/site-packages"
+    run(helper_python(folder.parent), "-m", "pip", "install", *for_windows, *target, *words)
+
+
+def helper_python(work: Path) -> Path:
+    """A Linux Python that has a conda client, and pip, which Debian's own lacks."""
+    return own_python(work / "helper", _CONDA_CLIENT)

@@ -112,9 +112,10 @@ def workshop(work: Path) -> Iterator[Workshop]:
 
 
 def _install_tools() -> None:
-    if not all(map(shutil.which, _TOOLS)):
-        if not shutil.which("apt-get"):
+    if not shutil.which("apt-get"):
+        if not all(map(shutil.which, _TOOLS)):
             raise SystemExit(f"Install this system's equivalents of Debian's {', '.join(_DEBIAN_PACKAGES)}.")
+    elif subprocess.run(["dpkg", "--status", *_DEBIAN_PACKAGES], capture_output=True).returncode:
         apt = ["apt-get"] if getpass.getuser() == "root" else ["sudo", "apt-get"]
         run(*apt, "update")
         run(*apt, "install", "--yes", "--no-install-recommends", *_DEBIAN_PACKAGES)

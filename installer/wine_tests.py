@@ -8,7 +8,7 @@ from pathlib import Path
 import wine
 from commands import cached, emptied, run, step
 from product import REQUIREMENTS, ROOT
-from windows_python import install_wheels
+from windows_python import helper_python, install_wheels
 
 
 def main() -> None:
@@ -20,14 +20,14 @@ def main() -> None:
 
         def make(folder: Path) -> None:
             shop.run_python("-m", "venv", "--system-site-packages", folder)
-            wheels = build_wheels(folder / "wheels", *tools)  # some are published as source only
-            install_wheels(folder / "Lib/site-packages", "--find-links", wheels, "-c", REQUIREMENTS, *tools)
+            wheels = build_wheels(shop.work, *tools)  # some are published as source only
+            install_wheels(folder, "--find-links", wheels, "-c", REQUIREMENTS, *tools)
             # Wine 8 aborts in CopyFile2. Without it, shutil copies by reading and writing.
             (folder / "Lib/site-packages/sitecustomize.py").write_text("import _winapi\ndel _winapi.CopyFile2\n")
 
         python = cached(shop.work / "tests", f"{tools}\n{REQUIREMENTS.read_text('utf-8')}", make) / "Scripts/python.exe"
         with step("Installing LoadLens"):
-            (wheel,) = build_wheels(shop.work / "wheel", str(ROOT)).iterdir()
+            (wheel,) = build_wheels(shop.work, str(ROOT)).iterdir()
             shop.python_prefix.run(
                 python, "-m", "pip", "install", "--no-index", "--no-deps", "--force-reinstall", wheel
             )
@@ -37,8 +37,9 @@ def main() -> None:
     sys.exit(tests.returncode)
 
 
-def build_wheels(folder: Path, *packages: str) -> Path:
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", emptied(folder), *packages)
+def build_wheels(work: Path, *packages: str) -> Path:
+    folder = work / "wheels"
+    run(helper_python(work), "-m", "pip", "wheel", "--no-deps", "--wheel-dir", emptied(folder), *packages)
     return folder
 
 
