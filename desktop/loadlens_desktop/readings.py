@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadlens.monitor.results import LoadState, Results, SensorState
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.plant.causes import find_cause
 from loadlens.store.records import EventRecord
 from loadlens.store.site_folder import SiteFolder

@@ -22,10 +22,11 @@ from loadlens.historian.rows import Rows
 from loadlens.methods.bagged_gmr import fit_bagged_gmr
 from loadlens.monitor.results import SensorState
 from loadlens.monitor.soft_sensor_options import SoftSensorOptions
+from loadlens.monitor.stages import Stages
 from loadlens.plant.site import Site
 from loadlens.plant.site_file import read_site
 from loadlens.simulator.simulation import DEFAULT_START_MS, simulate
-from loadlens.training.soft_sensor import fit_soft_sensor
+from loadlens.training.soft_sensors.fit import fit_soft_sensor
 
 CASES = Path(__file__).parents[3] / "shared" / "cases"
 TRAINING_ROWS, TEST_ROWS = 350, 50
@@ -130,9 +131,9 @@ def recipe_cell(recipe, case):
     """RMSE, the share of rows inside the band, and the band's width in RMSEs, while the machine runs."""
     options, healthy = SoftSensorOptions(recipe), np.ones(len(case.train), bool)
     sensor = fit_soft_sensor(case.site.soft_sensor[0], case.train, healthy, case.site, options)
-    parts = [vars(sensor.feed(sensor.new_state(), case.test[run])) for run in case.test.runs(case.site.time.gap_ms)]
-    said = pd.concat(map(pd.DataFrame, parts)).assign(truth=case.truth)
-    said = said[~said.states.isin([SensorState.OFF, SensorState.STARTING, SensorState.BAD_SENSOR]) & said.truth.notna()]
+    parts = [pd.DataFrame(batch.predictions.columns()) for batch in Stages(case.site, (sensor,)).batches(case.test)]
+    said = pd.concat(parts).rename(columns=lambda name: name.rpartition(":")[2]).assign(truth=case.truth)
+    said = said[~said.state.isin([SensorState.OFF, SensorState.STARTING, SensorState.BAD_SENSOR]) & said.truth.notna()]
     rmse = np.sqrt(np.mean((said.predicted - said.truth) ** 2))
     return (
         f"{rmse:.3g}, {said.truth.between(said.low, said.high).mean():.0%}, {np.mean(said.high - said.low) / rmse:.1f}"

@@ -11,8 +11,9 @@ from sklearn.preprocessing import StandardScaler
 
 from loadlens import KPCABaggingGMR
 from loadlens.monitor.soft_sensor_options import SoftSensorOptions
+from loadlens.monitor.soft_sensors.bank import SoftSensorBank
 from loadlens.simulator.simulation import simulate
-from loadlens.training.soft_sensor import fit_soft_sensor
+from loadlens.training.soft_sensors.fit import fit_soft_sensor
 from tests.benchmarks.timing import Race, best_time_s, print_races
 
 PEER = "KernelPCA and gmr"
@@ -68,11 +69,12 @@ def predicting_races(site, history, week):
     sensors = [fit_soft_sensor(one, history, healthy, site, SoftSensorOptions()) for one in site.soft_sensor]
     peers = [peer_like(sensor, history, one) for sensor, one in zip(sensors, site.soft_sensor, strict=True)]
 
+    bank = SoftSensorBank(sensors)
+
     def ours(batches):
-        for sensor in sensors:
-            state = sensor.new_state()
-            for batch in batches:
-                sensor.feed(state, batch)
+        state = bank.new_state()
+        for batch in batches:
+            bank.feed(state, batch)
 
     def theirs(batches):
         for sensor, peer in zip(sensors, peers, strict=True):

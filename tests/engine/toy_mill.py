@@ -1,12 +1,15 @@
 """A small made-up mill whose true current is known, for the soft sensor's tests."""
 
+from types import SimpleNamespace
+
 import numpy as np
 from scipy.signal import lfilter
 
 from loadlens.historian.rows import Rows
 from loadlens.monitor.soft_sensor_options import SoftSensorOptions
+from loadlens.monitor.soft_sensors.bank import SoftSensorBank
 from loadlens.plant.site import Site, SoftSensorSettings, TimeSettings
-from loadlens.training.soft_sensor import fit_soft_sensor
+from loadlens.training.soft_sensors.fit import fit_soft_sensor
 
 NOISE_A = 0.2
 INPUTS = ("feed", "air", "pressure", "bearing")
@@ -44,15 +47,24 @@ def as_rows(signals):
     return Rows(np.arange(len(values)) * SITE.time.period_ms, tuple(signals), values)
 
 
-def fit(signals, *, inputs=INPUTS, off_below=None, healthy=None, recipe="default", **more):
-    settings = SoftSensorSettings(name="Mill A", target="current", inputs=inputs, off_below=off_below)
+def fit(
+    signals, *, inputs=INPUTS, off_below=None, healthy=None, recipe="default", target="current", options=None, **more
+):
+    settings = SoftSensorSettings(name="Mill A", target=target, inputs=inputs, off_below=off_below)
     rows = as_rows(signals)
     healthy = np.ones(len(rows), bool) if healthy is None else healthy
-    return fit_soft_sensor(settings, rows, healthy, SITE, SoftSensorOptions(recipe), **more)
+    return fit_soft_sensor(settings, rows, healthy, SITE, options or SoftSensorOptions(recipe), **more)
 
 
 def predict(sensor, signals):
-    return sensor.feed(sensor.new_state(), as_rows(signals))
+    bank = SoftSensorBank([sensor])
+    return said_of(bank.feed(bank.new_state(), as_rows(signals)), sensor)
+
+
+def said_of(predictions, sensor):
+    columns = predictions.columns()
+    parts = {part: columns[f"{sensor.target}:{part}"] for part in ("predicted", "low", "high")}
+    return SimpleNamespace(**parts, states=columns[f"{sensor.target}:state"])
 
 
 def rmse(prediction, truth):

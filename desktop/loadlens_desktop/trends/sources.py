@@ -15,7 +15,7 @@ from loadlens.monitor.events import Event
 from loadlens.monitor.inspection import LEAD_IN_ROWS, expected_rows
 from loadlens.monitor.model import Model
 from loadlens.monitor.results import Results
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.plant.site import LoadSettings, Site
 from loadlens.store.records import Outline
 from loadlens.store.site_folder import SiteFolder

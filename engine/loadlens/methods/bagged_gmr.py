@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -41,39 +40,52 @@ class BaggedGMR:
 
     def predict(self, inputs: Floats) -> tuple[Floats, Floats]:
         """The mean and the variance of the target, given each row of inputs."""
-        weights, offsets, log_peaks, variances = self._conditionals
+        mean, variance = RegressionStack([self]).predict(inputs[None])
+        return mean[0], variance[0]
+
+
+class RegressionStack:
+    """Bagged regressions of one size and fusion, worked as one. Every array's first axis counts them."""
+
+    def __init__(self, regressions: Sequence[BaggedGMR]) -> None:
+        conditionals = zip(*map(_conditionals, regressions), strict=True)
+        self._weights, self._offsets, self._log_peaks, self._variances = map(np.stack, conditionals)
+        # With equal priors, a member's marginal density cancels between Eqs. 12 and 15, leaving one softmax.
+        self._softmaxes = 1 if regressions[0].fusion == "bayes" else len(regressions[0].priors)
+
+    def predict(self, inputs: Floats) -> tuple[Floats, Floats]:
+        count, rows, size = inputs.shape
         # Rows go last, so that each sum over Gaussians or components runs along whole arrays.
-        terms = weights @ inputs.T
-        terms += offsets
-        terms = terms.reshape(len(variances), self.n_inputs + 1, len(inputs))
-        whitened, local_means = terms[:, :-1], terms[:, -1]
-        shares = self._shares(log_peaks - 0.5 * np.einsum("gcr,gcr->gr", whitened, whitened))
-        mean = (shares * local_means).sum(axis=0)  # Eqs. 13 and 14
-        return mean, (shares * (variances + np.square(local_means - mean))).sum(axis=0)
+        terms = self._weights @ inputs.mT
+        terms += self._offsets
+        terms = terms.reshape(count, self._variances.shape[1], size + 1, rows)
+        whitened, local_means = terms[:, :, :-1], terms[:, :, -1]
+        shares = self._shares(self._log_peaks - 0.5 * np.einsum("mgcr,mgcr->mgr", whitened, whitened))
+        mean = (shares * local_means).sum(axis=1)  # Eqs. 13 and 14
+        return mean, (shares * (self._variances + np.square(local_means - mean[:, None]))).sum(axis=1)
 
     def _shares(self, log_joint: Floats) -> Floats:
         """Each Gaussian's weight in its member (Eq. 12) times that member's weight (Eq. 15)."""
-        # With equal priors, a member's marginal density cancels between the two, leaving one softmax over them all.
-        groups = 1 if self.fusion == "bayes" else len(self.priors)
-        grouped = log_joint.reshape(groups, self.priors.size // groups, log_joint.shape[1])
-        joint: Floats = np.exp(grouped - grouped.max(axis=1, keepdims=True))
-        joint /= groups * joint.sum(axis=1, keepdims=True)
+        count, gaussians, rows = log_joint.shape
+        grouped = log_joint.reshape(count, self._softmaxes, gaussians // self._softmaxes, rows)
+        joint: Floats = np.exp(grouped - grouped.max(axis=2, keepdims=True))
+        joint /= self._softmaxes * joint.sum(axis=2, keepdims=True)
         return joint.reshape(log_joint.shape)
 
-    @cached_property
-    def _conditionals(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """One affine map that gives, for every Gaussian, the whitened inputs and the local regression (Eq. 11)."""
-        size = self.n_inputs + 1
-        means, covariances = self.means.reshape(-1, size), self.covariances.reshape(-1, size, size)
-        whiteners, log_peaks = whiten(covariances[:, :-1, :-1])
-        loadings = np.matvec(whiteners, covariances[:, :-1, -1])
-        maps = np.concatenate([whiteners, np.vecmat(loadings, whiteners)[:, None]], axis=1)
-        offsets = -np.matvec(maps, means[:, :-1])
-        offsets[:, -1] += means[:, -1]
-        variances = covariances[:, -1, -1] - np.vecdot(loadings, loadings)
-        log_peaks += np.log(self.priors).ravel()
-        weights = maps.reshape(offsets.size, self.n_inputs)
-        return weights, offsets.reshape(-1, 1), log_peaks[:, None], variances[:, None]
+
+def _conditionals(regression: BaggedGMR) -> tuple[Floats, Floats, Floats, Floats]:
+    """One affine map that gives, for every Gaussian, the whitened inputs and the local regression (Eq. 11)."""
+    size = regression.n_inputs + 1
+    means, covariances = regression.means.reshape(-1, size), regression.covariances.reshape(-1, size, size)
+    whiteners, log_peaks = whiten(covariances[:, :-1, :-1])
+    loadings = np.matvec(whiteners, covariances[:, :-1, -1])
+    maps = np.concatenate([whiteners, np.vecmat(loadings, whiteners)[:, None]], axis=1)
+    offsets = -np.matvec(maps, means[:, :-1])
+    offsets[:, -1] += means[:, -1]
+    variances = covariances[:, -1, -1] - np.vecdot(loadings, loadings)
+    log_peaks += np.log(regression.priors).ravel()
+    weights = maps.reshape(offsets.size, regression.n_inputs)
+    return weights, offsets.reshape(-1, 1), log_peaks[:, None], variances[:, None]
 
 
 def fit_bagged_gmr(

@@ -145,39 +145,45 @@ class FlatForest:
             sum_trees, block_rows = self._sum_tree_by_tree, ceil(len(rows) / ceil(len(rows) / _BLOCK_WALKS))
         result = np.empty((len(rows), len(self.tree_counts), self.values.shape[1]))
         for start in range(0, len(rows), block_rows):
-            columns = _columns(rows[start : start + block_rows])
-            result[start : start + block_rows] = sum_trees(columns, bool(np.isnan(columns).any())).swapaxes(0, 1)
+            result[start : start + block_rows] = sum_trees(rows[start : start + block_rows])
         result /= self.tree_counts[:, None]
         return result.reshape(len(rows), self.n_outputs)
 
-    def _sum_all_trees_at_once(self, columns: Floats, any_missing: bool) -> Floats:
-        roots, depth = np.arange(self._n_trees), len(self._level_sizes) - 1
-        if columns.shape[1] == 1 and len(self.features) < depth * _MOST_NODES_A_LEVEL_TO_CHASE:
-            reached = self._nodes.chase(roots, columns, any_missing, depth)
+    def _sum_all_trees_at_once(self, rows: Floats) -> Floats:
+        rows, roots, depth = (
+            np.ascontiguousarray(rows, np.float32),
+            np.arange(self._n_trees),
+            len(self._level_sizes) - 1,
+        )
+        any_missing = bool(np.isnan(rows).any())
+        if len(rows) == 1 and len(self.features) < depth * _MOST_NODES_A_LEVEL_TO_CHASE:
+            reached = self.nodes.chase(roots, rows, any_missing, depth)
         else:
-            reached = self._nodes.walk(roots, columns, any_missing)
-        sums: Floats = np.add.reduceat(self.values.take(reached, axis=0), self._first_trees, dtype=float)
+            reached = self.nodes.walk(roots, rows, any_missing)
+        sums: Floats = np.add.reduceat(self.values.take(reached, axis=0), self._first_trees, axis=1, dtype=float)
         return sums
 
-    def _sum_tree_by_tree(self, columns: Floats, any_missing: bool) -> Floats:
-        sums = np.zeros((len(self.tree_counts), columns.shape[1], self.values.shape[1]))
+    def _sum_tree_by_tree(self, rows: Floats) -> Floats:
+        columns = _columns(rows)
+        any_missing, rows = bool(np.isnan(columns).any()), rows if all(self._sweeps) else columns.T.copy()
+        sums = np.zeros((len(self.tree_counts), len(rows), self.values.shape[1]))
         for total, first, count in zip(sums, self._first_trees, self.tree_counts.tolist(), strict=True):
             usual_total = np.zeros(self.values.shape[1])
             for root, sweep in enumerate(self._sweeps[first : first + count], start=first):
                 if sweep:
                     values, reached = self.values[sweep.leaf_values], sweep.reached(columns)
                 else:
-                    values, (reached,) = self.values, self._nodes.walk(np.array([root]), columns, any_missing)
+                    values, reached = self.values, self.nodes.walk(np.array([root]), rows, any_missing)[:, 0]
                 # Most rows are healthy and share one value, so only the others are added one by one.
                 usual = int(np.bincount(reached[::64]).argmax())
                 (others,) = (reached != usual).nonzero()
                 total[others] += values.take(reached[others], axis=0) - values[usual]
                 usual_total += values[usual]
             total += usual_total
-        return sums
+        return sums.swapaxes(0, 1)
 
     @cached_property
-    def _nodes(self) -> Nodes:
+    def nodes(self) -> Nodes:
         is_split, n_nodes = self.features != LEAF, len(self.features)
         thresholds, missing_goes_right = np.full(n_nodes, np.inf, np.float32), np.zeros(n_nodes, bool)
         left, leaf_values = np.arange(n_nodes), np.zeros(n_nodes, np.intp)
@@ -193,7 +199,7 @@ class FlatForest:
             owners.append(owners[-1][is_split].repeat(2))
         owner = np.concatenate(owners)
         trees = np.split(np.argsort(owner, kind="stable"), np.cumsum(np.bincount(owner))[:-1])
-        return [Sweep(self._nodes, tree) if len(tree) <= _MOST_NODES_TO_SWEEP else None for tree in trees]
+        return [Sweep(self.nodes, tree) if len(tree) <= _MOST_NODES_TO_SWEEP else None for tree in trees]
 
     @cached_property
     def _first_trees(self) -> Ints:

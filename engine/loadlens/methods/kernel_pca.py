@@ -1,5 +1,6 @@
 """Kernel principal components: Eqs. 5 to 8 and Steps 1 to 6 of the KPCA-Bagging-GMR paper."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,13 +33,30 @@ class KernelProjection:
 
     def project(self, rows: Floats) -> tuple[Floats, Floats]:
         """Each row's components, and its distance from the nearest landmark."""
-        squared_distances = _squared_distances((rows - self.centre) / self.scale, self._landmark_terms)
-        nearest = np.sqrt(np.abs(squared_distances.min(axis=1)))
-        return _kernel(squared_distances, self.sigma, self.squared) @ self.axes - self.offset, nearest
+        components, nearest = self._alone.project(rows[None])
+        return components[0], nearest[0]
 
     @cached_property
-    def _landmark_terms(self) -> Floats:
-        return _distance_terms(self.landmarks)
+    def _alone(self) -> "ProjectionStack":
+        return ProjectionStack([self])
+
+
+class ProjectionStack:
+    """Projections of one size and kind, worked as one. Every array's first axis counts them."""
+
+    def __init__(self, projections: Sequence[KernelProjection]) -> None:
+        self._centres = np.stack([one.centre[None] for one in projections])
+        self._scales = np.stack([one.scale[None] for one in projections])
+        self._landmark_terms = np.stack([_distance_terms(one.landmarks) for one in projections])
+        self._rates = np.array([[[-1 / one.sigma]] for one in projections])
+        self._squared = projections[0].squared
+        self._axes = np.stack([one.axes for one in projections])
+        self._offsets = np.stack([one.offset[None] for one in projections])
+
+    def project(self, rows: Floats) -> tuple[Floats, Floats]:
+        squared_distances = _squared_distances((rows - self._centres) / self._scales, self._landmark_terms)
+        nearest = np.sqrt(np.abs(squared_distances.min(axis=-1)))
+        return _kernel(squared_distances, self._rates, self._squared) @ self._axes - self._offsets, nearest
 
 
 def fit_kernel_projection(
@@ -54,7 +72,7 @@ def fit_kernel_projection(
     """Standardise by `rows`, and find the components of `landmark_rows`: all of them, in the paper."""
     centre, scale = rows.mean(axis=0), spread(rows) if standardize else np.ones(rows.shape[1])
     landmarks = (landmark_rows - centre) / scale
-    similarity = _kernel(_squared_distances(landmarks, _distance_terms(landmarks)), sigma, squared)
+    similarity = _kernel(_squared_distances(landmarks, _distance_terms(landmarks)), -1 / sigma, squared)
     np.fill_diagonal(similarity, 1.0)
     means = similarity.mean(axis=0)
     eigenvalues, eigenvectors = np.linalg.eigh(similarity - means - means[:, None] + means.mean())  # Eq. 8
@@ -85,16 +103,15 @@ def _distance_terms(landmarks: Floats) -> Floats:
 
 
 def _squared_distances(rows: Floats, landmark_terms: Floats) -> Floats:
-    extended = np.ones((len(rows), rows.shape[1] + 2))
-    extended[:, :-2] = rows
-    extended[:, -2] = np.vecdot(rows, rows)
+    extended = np.empty((*rows.shape[:-1], rows.shape[-1] + 2))
+    extended[..., :-2], extended[..., -2], extended[..., -1] = rows, np.vecdot(rows, rows), 1
     return extended @ landmark_terms
 
 
-def _kernel(squared_distances: Floats, sigma: float, squared: bool) -> Floats:
-    """Eq. 7. It overwrites its argument, the largest array in both fitting and predicting."""
+def _kernel(squared_distances: Floats, rate: float | Floats, squared: bool) -> Floats:
+    """Eq. 7, where `rate` is -1 / sigma. It overwrites its argument, the largest array in fitting or predicting."""
     exponents = squared_distances
     if not squared:
         np.sqrt(np.abs(exponents, out=exponents), out=exponents)  # rounding can leave a tiny negative
-    exponents *= -1 / sigma
+    exponents *= rate
     return np.exp(exponents, out=exponents)

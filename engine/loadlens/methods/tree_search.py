@@ -1,6 +1,6 @@
 """Three ways to find the leaf that each row reaches. They agree, and each is quickest for some trees and rows.
 
-All read `columns`, float32 of shape (n_features, n_rows).
+All read float32.
 """
 
 from collections import deque
@@ -24,27 +24,32 @@ class Nodes:
     """The right child is the node after."""
     leaf_values: Ints
 
-    def walk(self, roots: Ints, columns: Floats, any_missing: bool) -> Ints:
-        """The leaf values reached, shape (n_roots, n_rows), by stepping every row down every tree at once."""
-        n_rows, cells = columns.shape[1], columns.ravel()
-        nodes = np.repeat(roots, n_rows)
-        leaves, walking = nodes.copy(), np.arange(len(nodes))
-        rows = walking % n_rows
+    def walk(self, roots: Ints, rows: Floats, any_missing: bool) -> Ints:
+        """The leaf values reached, shape (n_rows, n_roots), by stepping every row down every tree at once.
+
+        `roots` has a line for each row, or one for all.
+        """
+        shape, cells = (len(rows), roots.shape[-1]), rows.ravel()
+        nodes: Ints = np.full(shape, roots).ravel()
+        leaves = np.empty_like(nodes)
+        walking, row_starts = np.arange(len(nodes)), np.arange(0, cells.size, rows.shape[1]).repeat(shape[1])
         while len(nodes):
             for _ in range(_STEPS_BETWEEN_CHECKS):
-                nodes = self._successors(nodes, cells[self.features[nodes] * n_rows + rows], any_missing)
+                places = self.features.take(nodes)
+                places += row_starts
+                nodes = self._successors(nodes, cells.take(places), any_missing)
             leaves[walking] = nodes
-            (going_on,) = (self.left[nodes] != nodes).nonzero()
-            nodes, rows, walking = nodes[going_on], rows[going_on], walking[going_on]
-        return self.leaf_values[leaves].reshape(len(roots), n_rows)
+            (going_on,) = (self.left.take(nodes) != nodes).nonzero()
+            nodes, row_starts, walking = nodes.take(going_on), row_starts.take(going_on), walking.take(going_on)
+        return self.leaf_values.take(leaves).reshape(shape)
 
-    def chase(self, roots: Ints, columns: Floats, any_missing: bool, depth: int) -> Ints:
+    def chase(self, roots: Ints, row: Floats, any_missing: bool, depth: int) -> Ints:
         """As `walk`, for one row in deep, narrow trees: every split is settled first, so a step is one look-up."""
-        successors = self._successors(slice(None), columns.take(self.features), any_missing)
+        successors = self._successors(slice(None), row.take(self.features), any_missing)
         nodes = roots
         for _ in range(depth):
             nodes = successors[nodes]
-        return self.leaf_values[nodes, None]
+        return self.leaf_values[None, nodes]
 
     def _successors(self, nodes: Ints | slice, seen: Floats, any_missing: bool) -> Ints:
         goes_right = seen > self.thresholds[nodes]
@@ -73,7 +78,7 @@ class Sweep:
         ]
 
     def reached(self, columns: Floats) -> Ints:
-        """Each row's position in `leaf_values`."""
+        """Each row's position in `leaf_values`. `columns` has shape (n_features, n_rows)."""
         # From the last split to the root, a child that is no leaf is always the oldest answer not yet used.
         answers: deque[Ints] = deque()
         for feature, threshold, missing_goes_right, right_leaf, left_leaf in self._splits:

@@ -1,6 +1,5 @@
 """For each row: how abnormal each part of the plant is, and which causes would explain it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,15 +8,15 @@ from loadlens.base.arrays import Bools, Floats
 from loadlens.historian.rows import Rows
 from loadlens.monitor.belief import Belief
 from loadlens.monitor.drift import Drift
-from loadlens.monitor.expected import Departures, ExpectedState, ExpectedValues
-from loadlens.monitor.features import ALL_MILLS, Features, FeaturesState
+from loadlens.monitor.expected import Departures, ExpectedState, ExpectedValues, Readings
+from loadlens.monitor.features import Features, FeaturesState
+from loadlens.monitor.groups import ColumnGroups
 from loadlens.monitor.scoring import Scorer
 from loadlens.monitor.sensor_checks import SensorFault
-from loadlens.monitor.soft_sensor import Prediction
+from loadlens.monitor.soft_sensors.bank import Predictions
 from loadlens.monitor.tracking import Tracking
 from loadlens.monitor.trailing import rows_since
 from loadlens.plant.causes import find_cause
-from loadlens.plant.roles import on_mill
 from loadlens.plant.site import Site
 from loadlens.plant.symptoms import symptom_tags
 
@@ -27,7 +26,6 @@ NAMING_LEVEL = 1.3
 UNEXPLAINED_LEVEL = 2.0
 """From here something is wrong even if no cause fits."""
 _ASTIR_DEPARTURE = 2.5
-_UNLISTED_EVIDENCE_WEIGHT = 0.2
 
 
 @dataclass
@@ -37,6 +35,7 @@ class AppraisalState:
     rows_astir: Floats
     belief: Belief
     drift: Drift
+    was_suspect: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,9 +65,7 @@ class Appraiser:
         """The machines, then the rest of the plant."""
         self.cause_equipment = np.array([self._equipment_of(cause) for cause in self.causes], np.intp)
 
-        owners = np.full(len(expected.tags), len(expected.machines))
-        for number, machine in enumerate(expected.machines):
-            owners[machine.columns] = number
+        owners = expected.owners.copy()
         self._output = np.flatnonzero(np.isin(expected.tags, [site.load.actual] if site.load else []))
         self.is_symptom = np.isin(expected.tags, symptom_tags(site))
         owners[expected.is_switch | self.is_symptom] = -1  # lost load has events of its own
@@ -76,7 +73,8 @@ class Appraiser:
         signal_owners = np.array(
             [owners[tags[0]] if len(tags) == 1 else plant for tags in features.signals.tag_columns]
         )
-        self._equipment_signals = [np.flatnonzero(signal_owners == number) for number in range(plant + 1)]
+        self._equipment_signals = ColumnGroups([np.flatnonzero(signal_owners == own) for own in range(plant + 1)])
+        self.equipment_causes = ColumnGroups([np.flatnonzero(self.cause_equipment == own) for own in range(plant + 1)])
 
     def new_state(self) -> AppraisalState:
         return AppraisalState(
@@ -88,7 +86,7 @@ class Appraiser:
         state: AppraisalState,
         rows: Rows,
         tracking: Tracking | None,
-        predictions: Mapping[str, Prediction],
+        predictions: Predictions | None,
         is_off_load: Bools,
     ) -> Appraisal:
         """Appraise gap-free rows. Causes are sought in the abnormal ones, and in those that are off their load."""
@@ -101,32 +99,36 @@ class Appraiser:
         rows_astir = rows_since(~(np.abs(departures.shown) >= _ASTIR_DEPARTURE), state.rows_astir)
         state.rows_astir = rows_astir[-1]
         news = state.drift.news(self.features, features, levels, np.isnan(signals), self.period_ms)
-        equipment_levels = np.column_stack([news[:, own].max(axis=1, initial=0) for own in self._equipment_signals])
-        level = levels[:, np.concatenate(self._equipment_signals)].max(axis=1, initial=0)
+        equipment_levels = self._equipment_signals.largest(news)
+        is_abnormal = self._equipment_signals.largest(levels).max(axis=1) >= NAMING_LEVEL
 
-        knows_no_health = self.features.limits is None
-        is_blind = np.count_nonzero(readings.faults, axis=1) >= readings.judged.sum(axis=1)
-        is_suspect = (is_off_load | (level >= NAMING_LEVEL) | knows_no_health) & readings.judged.any(axis=1)
-        scores: Floats = np.zeros((len(rows), 0))
-        decided = scores > 0
-        if self.scorer:
-            is_idle = self.features.signals.of_tags(~readings.judged & (readings.faults == SensorFault.NONE))
-            known_levels = np.where(np.isnan(signals) & ~is_idle, np.nan, levels + knows_no_health)
-            scores, decided = self.scorer.judge(state.belief, features, known_levels, is_suspect)
+        tags_judged = readings.judged.sum(axis=1)
+        is_blind = readings.faults.astype(bool).sum(axis=1) >= tags_judged
+        is_suspect = (is_off_load | is_abnormal | (self.features.limits is None)) & (tags_judged > 0)
+        scores, decided = self._causes(state, features, np.isnan(signals), levels, readings, is_suspect)
         is_unexplained = is_blind | (equipment_levels.max(axis=1) >= UNEXPLAINED_LEVEL)
-        is_stale = is_blind & (readings.faults[:, self._output] == SensorFault.FROZEN).any(axis=1)
+        is_stale = is_blind & (readings.faults[:, self._output] == SensorFault.FROZEN.value).any(axis=1)
         return Appraisal(departures, features, rows_astir, equipment_levels, scores, decided, is_unexplained, is_stale)
 
-    def evidence_weights(self, cause: int) -> Floats:
-        """The tags that the catalogue lists for a cause come first, and no other symptom of lost load counts."""
-        entry, signals = find_cause(self.causes[cause]), self.features.signals
-        if not entry:
-            return np.where(self.is_symptom, 0.0, 1.0)
-        weights = np.where(self.is_symptom, 0, _UNLISTED_EVIDENCE_WEIGHT)
-        for role in entry.roles:
-            if (signal := signals.columns.get(on_mill(role, ALL_MILLS))) is not None:
-                weights[signals.tag_columns[signal]] = 1
-        return weights
+    def _causes(
+        self,
+        state: AppraisalState,
+        features: Floats,
+        is_unknown: Bools,
+        levels: Floats,
+        readings: Readings,
+        is_suspect: Bools,
+    ) -> tuple[Floats, Bools]:
+        shape = len(features), len(self.causes)
+        scores, decided, (rows,) = np.zeros(shape), np.zeros(shape, bool), is_suspect.nonzero()
+        if self.scorer and len(rows):
+            is_idle = self.features.signals.of_tags(~(readings.judged[rows] | readings.faults[rows].astype(bool)))
+            # With no healthy limits, every signal counts as astir.
+            known_levels = np.where(is_unknown[rows] & ~is_idle, np.nan, levels[rows] + (self.features.limits is None))
+            follows = np.concatenate([[state.was_suspect], is_suspect])[rows]
+            scores[rows], decided[rows] = self.scorer.judge(state.belief, features[rows], known_levels, follows)
+        state.was_suspect = bool(is_suspect[-1])
+        return scores, decided
 
     def _equipment_of(self, cause_name: str) -> int:
         cause, mills = find_cause(cause_name), [machine.mill for machine in self.expected.machines]

@@ -14,18 +14,20 @@ FORGETTING = 0.05
 class Belief:
     """Each cause's mean score since its signals began to stir, with sure rows counting far more than doubtful ones."""
 
-    sums: Floats = field(default_factory=lambda: np.empty(0))
-    weights: Floats = field(default_factory=lambda: np.empty(0))
+    totals: Floats = field(default_factory=lambda: np.empty((2, 0)))
+    """Each cause's weighted sum of scores, then its sum of weights."""
 
-    def update(self, scores: Floats, is_astir: Bools) -> Floats:
-        """Both have shape (rows, causes). A cause whose own signals are calm is forgotten."""
-        if not len(self.sums):
-            self.sums, self.weights = np.zeros((2, scores.shape[1]))
-        believed = scores.copy()
-        sureness = scores.max(axis=1) ** 2 + 1e-6
-        retained = (1 - FORGETTING * sureness[:, None]) * is_astir
-        for row in range(len(scores)):
-            self.sums = self.sums * retained[row] + sureness[row] * scores[row]
-            self.weights = self.weights * retained[row] + sureness[row]
-            believed[row] = self.sums / self.weights
+    def update(self, scores: Floats, goes_on: Bools) -> Floats:
+        """Both have shape (rows, causes). A cause's past is forgotten in a row where it does not go on."""
+        sureness = scores.max(axis=1, keepdims=True) ** 2 + 1e-6
+        totals, retained = np.empty((2, len(scores), 2, scores.shape[1]))
+        totals[:, 0], totals[:, 1] = sureness * scores, sureness
+        retained[:] = ((1 - FORGETTING * sureness) * goes_on)[:, None]
+        before = self.totals if self.totals.size else totals[0] * 0
+        for own, kept in zip(totals, retained, strict=True):
+            kept *= before
+            own += kept
+            before = own
+        self.totals = before.copy()
+        believed: Floats = totals[:, 0] / totals[:, 1]
         return believed

@@ -1,21 +1,22 @@
 """The forests that score one cause."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from loadlens.base.arrays import Bools, Floats, Ints
+from loadlens.base.arrays import Floats, Ints
 from loadlens.methods.flat_forest import FlatForest
 from loadlens.methods.shapes import check_shapes
 from loadlens.monitor.features import WINDOWS
 from loadlens.plant.roles import ANY_MILL, on_mill
 
+MEMBERS = 3
 PROJECTIONS = 3
 FOREST_SIGNALS = 12
 KEY_SIGNALS = 5
 _VOTE_FLOOR = 0.01
-_FILL_SHRINKAGE = 0.3
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class CauseModel:
     directions: Floats
     """Each member's linear discriminant, then its examples' mean and mean size as unit vectors.
 
-    Shape (`PROJECTIONS`, members, signals, `WINDOWS`).
+    Shape (`PROJECTIONS`, `MEMBERS`, signals, `WINDOWS`).
     """
     forests: FlatForest
     """The members' side by side, reading `forest_inputs`."""
@@ -42,11 +43,12 @@ class CauseModel:
 
     def __post_init__(self) -> None:
         check_shapes(self, directions="pmsw")
-        members, count = self.forests.n_outputs, len(self.signals)
-        inputs = PROJECTIONS * members + min(count, FOREST_SIGNALS) * WINDOWS
-        if self.directions.shape != (PROJECTIONS, members, count, WINDOWS) or self.forests.n_features != inputs:
+        count = len(self.signals)
+        sizes = self.directions.shape, self.forests.n_outputs, self.forests.n_features
+        inputs = PROJECTIONS * MEMBERS + min(count, FOREST_SIGNALS) * WINDOWS
+        if sizes != ((PROJECTIONS, MEMBERS, count, WINDOWS), MEMBERS, inputs):
             raise ValueError(f"the forests of '{self.template}' do not match its signals")
-        if not (count and 0 < self.events < 1e9 and np.isfinite([self.slope, self.offset]).all()):
+        if not (count and 0 < self.events < 1e9 and 0 < self.slope < 1e9 and abs(self.offset) < 1e9):
             raise ValueError(f"the figures of '{self.template}' are impossible")
 
     @cached_property
@@ -66,31 +68,31 @@ class CauseModel:
             return {self.template: self.signals}
         return {on_mill(self.template, mill): tuple(signal_on(name, mill) for name in self.signals) for mill in mills}
 
-    def scores(self, features: Floats, is_absent: Bools) -> Floats:
-        """`features` has shape (rows, signals, `WINDOWS`), and `is_absent` (rows, signals).
 
-        An absent signal is no evidence against the cause, so it is filled in as far as the others bear the cause out.
-        """
-        if is_absent.any():
-            present_share = ~is_absent @ (self.signature**2).sum(axis=1)
-            sizes = np.tensordot(features, self.signature).clip(0) / (present_share + _FILL_SHRINKAGE)
-            features = np.where(is_absent[:, :, None], sizes[:, None, None] * self.signature, features)
-        votes = self.forests.predict_proba(forest_inputs(features, self.directions)).mean(axis=1)
-        scores: Floats = 1 / (1 + np.exp(-self.slope * log_odds(votes) - self.offset))
-        return scores
-
-
-def forest_inputs(features: Floats, directions: Floats) -> Floats:
+def forest_inputs(features: Floats, directions: Iterable[tuple[slice, Floats]]) -> Floats:
     """Each member's three projections, then the features of the most telling signals.
+
+    `features` has shape (rows, signals, `WINDOWS`). `directions` gives each stretch of rows its cause's, as a matrix
+    of shape (features, `PROJECTIONS` x members).
 
     Trees cut along one feature at a time, and from a few events could not find the discriminant or the two cosines.
     Those hold whatever a fault's size, and the second whichever way it swings.
     """
-    flat = features.reshape(len(features), directions[0, 0].size)
-    discriminants, means, sizes = directions.reshape(PROJECTIONS, directions.shape[1], -1)
-    unit = flat / np.sqrt(np.einsum("rf,rf->r", flat, flat) + 1e-9)[:, None]
-    parts = flat @ discriminants.T, unit @ means.T, np.abs(unit) @ sizes.T, flat[:, : FOREST_SIGNALS * WINDOWS]
-    return np.concatenate(parts, axis=1, dtype=np.float32)
+    flat = features.reshape(len(features), features.shape[1] * WINDOWS)
+    sizes, along, along_sizes = np.abs(flat), [], []
+    for rows, matrix in directions:
+        along.append(flat[rows].dot(matrix))
+        along_sizes.append(sizes[rows].dot(matrix))
+    projections = np.concatenate(along)
+    members = projections.shape[1] // PROJECTIONS
+    projections[:, -members:] = np.concatenate(along_sizes)[:, -members:]
+    projections[:, members:] /= np.sqrt(np.vecdot(flat, flat) + 1e-9)[:, None]
+    return np.concatenate([projections, flat[:, : FOREST_SIGNALS * WINDOWS]], axis=1, dtype=np.float32)
+
+
+def as_matrix(directions: Floats) -> Floats:
+    """For `forest_inputs`, from directions of shape (`PROJECTIONS`, members, signals, `WINDOWS`)."""
+    return np.ascontiguousarray(directions.reshape(-1, directions[0, 0].size).T)
 
 
 def joined_forests(members: list[FlatForest]) -> FlatForest:
@@ -109,3 +111,9 @@ def signal_on(name: str, mill: str) -> str:
 def log_odds(votes: Floats) -> Floats:
     odds: Floats = np.log((votes + _VOTE_FLOOR) / (1 - votes + _VOTE_FLOOR))
     return odds
+
+
+def votes_at(odds: Floats) -> Floats:
+    """The inverse of `log_odds`. It is negative where no vote is that low."""
+    votes: Floats = (1 + 2 * _VOTE_FLOOR) * (1 + np.tanh(odds / 2)) / 2 - _VOTE_FLOOR
+    return votes

@@ -17,7 +17,8 @@ from loadlens.monitor.trailing import rows_since
 _FOLLOWED_OVER_MS = 2 * HOUR_MS
 _FASTEST_FOLLOWING = 0.05
 _FOLLOWED_UP_TO_LIMITS = 2.0
-_SETTLING_ROWS = 12
+_SETTLING_ROWS = 16
+_ROWS_BETWEEN_STEPS = 8
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Drift:
     standing: Floats = field(default_factory=lambda: np.empty(0))
     """Where each signal has lately stood. It stops following one that jumps away."""
     rows_known: Floats = field(default_factory=lambda: np.empty(0))
+    rows_seen: int = 0
 
     def news(self, model: Features, features: Floats, levels: Floats, is_unknown: Bools, period_ms: int) -> Floats:
         """`levels`, lowered where they may be mere drift."""
@@ -35,11 +37,16 @@ class Drift:
         rows_known = rows_since(is_unknown, self.rows_known)
         self.rows_known = rows_known[-1]
         changes = features[:, RECENT_WINDOW] / model.limits[RECENT_WINDOW]
-        is_settling, rate = rows_known <= _SETTLING_ROWS, min(period_ms / _FOLLOWED_OVER_MS, _FASTEST_FOLLOWING)
-        for change, settling in zip(changes, is_settling, strict=True):
-            np.copyto(self.standing, change, where=settling)
-            change -= self.standing
-            self.standing += change * (rate * (np.abs(change) < _FOLLOWED_UP_TO_LIMITS))
+        is_settling = rows_known <= _SETTLING_ROWS
+        rate = _ROWS_BETWEEN_STEPS * min(period_ms / _FOLLOWED_OVER_MS, _FASTEST_FOLLOWING)
+        done = 0
+        for last in range(-(self.rows_seen + 1) % _ROWS_BETWEEN_STEPS, len(changes), _ROWS_BETWEEN_STEPS):
+            changes[done : (done := last + 1)] -= self.standing
+            is_followed = np.abs(changes[last]) < _FOLLOWED_UP_TO_LIMITS
+            self.standing += changes[last] * np.where(is_settling[last], 1, rate * is_followed)
+        changes[done:] -= self.standing
+        self.rows_seen += len(changes)
+        changes[is_settling] = 0
         changed = np.maximum(np.abs(changes), features[:, JUMPINESS_WINDOW] / model.limits[JUMPINESS_WINDOW])
-        news: Floats = np.clip(changed, levels / (1 + model.drift_allowance), levels)
+        news: Floats = np.minimum(np.maximum(changed, levels / (1 + model.drift_allowance)), levels)
         return news

@@ -1,7 +1,9 @@
 """What each tag should read at this load: regressions on the few quantities that drive the rest of the plant."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -39,11 +41,11 @@ class Drivers:
 
     def terms(self, lags: TrailingMeans, table: Floats) -> Floats:
         """Each driver, its square and its trailing means, shape (rows, drivers x `TERMS_PER_DRIVER`)."""
-        values = np.clip(table[:, self.columns], self.lowest, self.highest)
+        values = np.minimum(np.maximum(table.take(self.columns, axis=1), self.lowest), self.highest)
         scaled = (values - self.centre) / self.spread
         scaled[np.isnan(scaled)] = 0
         lagged = lags.of_rows_seen(scaled, LAG_SPANS).reshape(len(table), -1)
-        return np.concatenate([scaled, scaled**2, lagged], axis=1)
+        return np.concatenate([scaled, scaled * scaled, lagged], axis=1)
 
 
 @dataclass(frozen=True)
@@ -61,20 +63,42 @@ class Regression:
     def fill(self, terms: Floats, table: Floats, expected: Floats) -> None:
         """Write the targets' expected values, and stand them in for missing ones that drive a later regression."""
         expected[:, self.targets] = predicted = terms @ self.weights + self.intercepts
-        known = table[:, self.targets]
-        table[:, self.targets] = np.where(np.isnan(known), predicted, known)
+        known = table.take(self.targets, axis=1)
+        if np.count_nonzero(is_missing := np.isnan(known)):
+            table[:, self.targets] = np.where(is_missing, predicted, known)
 
-    def slopes(self, terms: Floats, driver: int) -> Floats:
-        """How far each target would settle for a unit change in one scaled driver, shape (rows, targets)."""
-        linear, square, *lagged = self.weights[driver :: len(self.drivers.columns)]
-        slopes: Floats = linear + sum(lagged) + 2 * terms[:, [driver]] * square
-        return slopes
+    def slopes(self, scaled: Floats, driver: int) -> tuple[Ints, Floats]:
+        """The targets that lean on one scaled driver, and how far each would settle for a unit change in each row."""
+        leaning, settled, square = self._responses[driver]
+        return leaning, settled + 2 * scaled[:, None] * square
+
+    @cached_property
+    def _responses(self) -> list[tuple[Ints, Floats, Floats]]:
+        responses = []
+        for weights in self.weights.reshape(TERMS_PER_DRIVER, -1, len(self.targets)).swapaxes(0, 1):
+            leans = weights.any(axis=0)
+            linear, square, *lagged = weights[:, leans]
+            responses.append((self.targets[leans], linear + sum(lagged), square))
+        return responses
+
+
+def join_regressions(parts: Sequence[Regression]) -> Regression:
+    """One regression that does the work of several, none of whose targets drives another."""
+    drivers = Drivers(*(np.concatenate([getattr(part.drivers, one.name) for part in parts]) for one in fields(Drivers)))
+    targets = np.concatenate([part.targets for part in parts])
+    weights, first_driver = np.zeros((TERMS_PER_DRIVER, len(drivers.columns), len(targets))), 0
+    for part in parts:
+        own = slice(first_driver, first_driver := first_driver + len(part.drivers.columns))
+        weights[:, own, np.isin(targets, part.targets)] = part.weights.reshape(TERMS_PER_DRIVER, -1, len(part.targets))
+    intercepts = np.concatenate([part.intercepts for part in parts])
+    return Regression(drivers, targets, weights.reshape(-1, len(targets)), intercepts)
 
 
 def working_table(values: Floats, demand_mw: Floats, output_mw: Floats, duty: Duty, swing: TrailingMeans) -> Floats:
     """The tags, then the `Derived` drivers, then whether each machine is in service."""
     known = ~np.isnan(demand_mw)
-    sums = swing.from_rest(np.column_stack([np.where(known, demand_mw, 0), known]), _SWING_SPAN)[:, 0]
+    sums = swing.from_rest(np.array([np.where(known, demand_mw, 0), known]).T, _SWING_SPAN)[:, 0]
     recent_demand_mw = sums[:, 0] / np.maximum(sums[:, 1], 1e-9)
     load_per_mill = np.where(np.isnan(output_mw), demand_mw, output_mw) / np.maximum(duty.in_service.sum(axis=1), 1)
-    return np.column_stack([values, demand_mw, demand_mw - recent_demand_mw, load_per_mill, duty.in_service])
+    derived = np.array([demand_mw, demand_mw - recent_demand_mw, load_per_mill]).T
+    return np.concatenate([values, derived, duty.in_service], axis=1)

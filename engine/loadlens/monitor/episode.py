@@ -1,60 +1,81 @@
 """One level's latest event, with a diagnosis that builds up over its rows."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from loadlens.base.arrays import Floats
 from loadlens.monitor.appraisal import Appraisal, Appraiser
 from loadlens.monitor.events import Diagnosis
-from loadlens.monitor.evidence import Moment, diagnose, moment_of
+from loadlens.monitor.evidence import Explainer, Moment, moment_of
+from loadlens.monitor.features import compressed
 from loadlens.monitor.spells import Spell, SpellRule, Step
 
 SIGNATURE_TAGS = 40
+_CLEARLY_HIGHER = 1.02
+
+
+class RowTerms:
+    """What each row of an appraisal adds to a tally. Nothing is worked out until a row is asked for."""
+
+    def __init__(self, appraisal: Appraisal) -> None:
+        self.appraisal = appraisal
+
+    @cached_property
+    def weighted(self) -> Floats:
+        """Each row's weight, then its weighted scores and departures."""
+        scores = self.appraisal.scores
+        terms = np.concatenate([np.ones((len(scores), 1)), scores, compressed(self.appraisal.departures.shown)], axis=1)
+        # Rows in which a cause shows count for more than the tail in which the unit is only catching up.
+        terms *= 0.2 + scores.max(axis=1, initial=0, keepdims=True)
+        return terms
+
+    @cached_property
+    def weights_and_levels(self) -> list[list[float]]:
+        pairs: list[list[float]] = np.array(
+            [self.weighted[:, 0], self.appraisal.equipment_levels.max(axis=1)]
+        ).T.tolist()
+        return pairs
 
 
 @dataclass
 class Tally:
     """Weighted sums over an event's rows. Their mean ranks the causes, so the ranking does not flicker."""
 
-    weight: float
-    scores: Floats
-    departures: Floats
+    sums: Floats
+    """Of `RowTerms.weighted`."""
     peak: float
     moment: Moment
     """The row at the peak, where the evidence is clearest."""
 
-    def add(self, appraisal: Appraisal, row: int, time_ms: int, level: float) -> None:
-        scores = appraisal.scores[row]
-        # Rows in which a cause shows count for more than the tail in which the unit is only catching up.
-        weight = 0.2 + max(scores.tolist(), default=0)
-        self.weight += weight
-        self.scores += weight * scores
-        self.departures += weight * appraisal.departures.compressed[row]
-        if (height := weight * (level + max(appraisal.equipment_levels[row].tolist()))) > self.peak:
-            self.peak, self.moment = height, moment_of(appraisal, row, time_ms)
+    def add(self, terms: RowTerms, row: int, time_ms: int, level: float) -> None:
+        self.sums += terms.weighted[row]
+        weight, equipment_level = terms.weights_and_levels[row]
+        if (height := weight * (level + equipment_level)) > _CLEARLY_HIGHER * self.peak:
+            self.peak, self.moment = height, moment_of(terms.appraisal, row, time_ms)
 
     def absorb(self, later: "Tally") -> None:
-        self.weight += later.weight
-        self.scores += later.scores
-        self.departures += later.departures
+        self.sums += later.sums
         if later.peak > self.peak:
             self.peak, self.moment = later.peak, later.moment
 
-    def diagnosis(self, appraiser: Appraiser, equipment: int | None) -> Diagnosis:
+    def diagnosis(self, explainer: Explainer, equipment: int | None) -> Diagnosis:
         """For a machine's event, the causes that belong to other machines are left out."""
-        scores = self.scores / self.weight
+        appraiser = explainer.appraiser
+        scores = self.sums[1 : 1 + len(appraiser.causes)] / self.sums[0]
         plant = len(appraiser.equipment) - 1
         if equipment is not None and equipment != plant:
-            scores = scores * np.isin(appraiser.cause_equipment, (equipment, plant))
-        return diagnose(
-            appraiser, self.moment, scores, appraiser.scorer.decide(scores) if appraiser.scorer else scores > 0
-        )
+            scores *= (appraiser.cause_equipment == equipment) | (appraiser.cause_equipment == plant)
+        decided = appraiser.scorer.decide(scores) if appraiser.scorer else scores > 0
+        return explainer.diagnose(self.moment, scores, decided)
 
     def signature(self, appraiser: Appraiser) -> dict[str, float]:
-        tags, means = appraiser.expected.tags, self.departures * ~appraiser.is_symptom / self.weight
-        furthest = np.argsort(-np.abs(means), kind="stable")[:SIGNATURE_TAGS].tolist()
-        return {tags[column]: round(float(means[column]), 3) for column in furthest if abs(means[column]) >= 1}
+        tags = appraiser.expected.tags
+        means = self.sums[-len(tags) :] * ~appraiser.is_symptom / self.sums[0]
+        furthest = (-np.abs(means)).argsort(kind="stable")[:SIGNATURE_TAGS]
+        pairs = zip(furthest.tolist(), means[furthest].round(3).tolist(), strict=True)
+        return {tags[column]: mean for column, mean in pairs if abs(mean) >= 1}
 
 
 @dataclass
@@ -63,7 +84,7 @@ class Episode:
     tally: Tally | None = None
     stirring: Tally | None = None
 
-    def step(self, rule: SpellRule, time_ms: int, level: float, appraisal: Appraisal | None, row: int) -> Step:
+    def step(self, rule: SpellRule, time_ms: int, level: float, terms: RowTerms | None, row: int) -> Step:
         step = self.spell.step(rule, time_ms, level)
         if step is Step.OPENED:
             self.tally = self.stirring
@@ -71,13 +92,12 @@ class Episode:
             self.tally.absorb(self.stirring)
         if step is not Step.STIRRING:
             self.stirring = None
-        if appraisal and step not in (Step.QUIET, Step.CLOSED):
-            tally = (self.tally if self.spell.is_open else self.stirring) or _empty_tally(appraisal, row, time_ms)
-            tally.add(appraisal, row, time_ms, level)
+        if terms and step is not Step.QUIET and step is not Step.CLOSED:
+            tally = (self.tally if self.spell.is_open else self.stirring) or _empty_tally(terms, row, time_ms)
+            tally.add(terms, row, time_ms, level)
             self.tally, self.stirring = (tally, None) if self.spell.is_open else (self.tally, tally)
         return step
 
 
-def _empty_tally(appraisal: Appraisal, row: int, time_ms: int) -> Tally:
-    scores, departures = np.zeros(appraisal.scores.shape[1]), np.zeros(appraisal.rows_astir.shape[1])
-    return Tally(0.0, scores, departures, 0.0, moment_of(appraisal, row, time_ms))
+def _empty_tally(terms: RowTerms, row: int, time_ms: int) -> Tally:
+    return Tally(np.zeros(terms.weighted.shape[1]), 0.0, moment_of(terms.appraisal, row, time_ms))

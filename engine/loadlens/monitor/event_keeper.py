@@ -1,18 +1,24 @@
 """Opening, growing and closing events as rows go by."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from loadlens.base.arrays import Floats, Ints
-from loadlens.monitor.appraisal import Appraisal, Appraiser
-from loadlens.monitor.episode import Episode
-from loadlens.monitor.equipment_events import departed_levels, equipment_rule, levels_to_act_on, named_levels
+from loadlens.base.arrays import Bools
+from loadlens.monitor.appraisal import Appraiser
+from loadlens.monitor.episode import Episode, RowTerms
+from loadlens.monitor.equipment_events import (
+    LoadStatus,
+    departed_levels,
+    equipment_rule,
+    levels_to_act_on,
+    named_levels,
+)
 from loadlens.monitor.events import Event
-from loadlens.monitor.load_events import LOAD_EVENT_RULE, Cost, CostLedger
-from loadlens.monitor.soft_sensor import Prediction
+from loadlens.monitor.evidence import Explainer
+from loadlens.monitor.load_events import LOAD_EVENT_RULE, Cost, CostLedger, row_costs
 from loadlens.monitor.spells import CLOSING_LEVEL, Step
+from loadlens.monitor.stages import Batch
 
 _LOAD = -1
 _CHANGES = (Step.OPENED, Step.REOPENED, Step.GREW, Step.CLOSED)
@@ -38,40 +44,51 @@ class EventsState:
 class EventKeeper:
     def __init__(self, state: EventsState, appraiser: Appraiser | None, model_version: str) -> None:
         self._state, self._appraiser, self._model_version = state, appraiser, model_version
+        self._explainer = Explainer(appraiser) if appraiser else None
         self._changed: set[int] = set()
         if appraiser and not state.equipment:
             state.equipment = [Episode() for _ in appraiser.equipment]
 
-    def feed(
-        self,
-        times_ms: Ints,
-        load_levels: Floats,
-        costs: Floats,
-        appraisal: Appraisal | None,
-        predictions: Mapping[str, Prediction],
-    ) -> list[bool]:
-        """Take gap-free rows, and say for each whether a load event was open."""
-        astir, was_open = [False] * len(times_ms), []
-        if self._appraiser and appraisal:
-            rule = equipment_rule(self._appraiser.period_ms)
-            named = named_levels(self._appraiser, appraisal)
-            departed = departed_levels(self._appraiser, appraisal, predictions)
-            astir = (np.maximum(named, departed).max(axis=1) >= CLOSING_LEVEL).tolist()
-        load, spells = self._state.load.spell, [episode.spell for episode in self._state.equipment]
-        for row, (time_ms, level) in enumerate(zip(times_ms.tolist(), load_levels.tolist(), strict=True)):
-            if level >= CLOSING_LEVEL or not load.is_quiet or time_ms - load.end_ms < LOAD_EVENT_RULE.join_within_ms:
+    def feed(self, batch: Batch) -> Bools:
+        """Say for each row whether a load event was open."""
+        terms = RowTerms(batch.appraisal) if batch.appraisal else None
+        loads = self._follow_load(batch, terms)
+        if self._appraiser and terms:
+            self._follow_equipment(batch, self._appraiser, terms, loads)
+        return np.array([load.is_open for load in loads])
+
+    def _follow_load(self, batch: Batch, terms: RowTerms | None) -> list[LoadStatus]:
+        episode, statuses, costs = self._state.load, [], None
+        spell = episode.spell
+        status = LoadStatus.of(spell)
+        times_ms, levels = batch.rows.times_ms.tolist(), batch.load_levels.tolist()
+        for row, (time_ms, level) in enumerate(zip(times_ms, levels, strict=True)):
+            if level >= CLOSING_LEVEL or not spell.is_quiet or time_ms - spell.end_ms < LOAD_EVENT_RULE.join_within_ms:
                 self._tell_if_closed(_LOAD)
-                step = self._state.load.step(LOAD_EVENT_RULE, time_ms, level, appraisal, row)
-                self._state.ledger.enter(step, Cost(*costs[row].tolist()))
+                step = episode.step(LOAD_EVENT_RULE, time_ms, level, terms, row)
+                if batch.tracking:
+                    costs = costs or row_costs(batch.tracking, batch.durations_ms).tolist()
+                    self._state.ledger.enter(step, Cost(*costs[row]))
                 self._note(_LOAD, step)
-            was_open.append(load.is_open)
-            if astir[row] or not all(spell.is_quiet for spell in spells):
-                levels = levels_to_act_on(time_ms, named[row].tolist(), departed[row].tolist(), spells, load)
-                for number, episode in enumerate(self._state.equipment):
-                    if levels[number] >= CLOSING_LEVEL or not episode.spell.is_quiet:
+                status = LoadStatus.of(spell)
+            statuses.append(status)
+        return statuses
+
+    def _follow_equipment(self, batch: Batch, appraiser: Appraiser, terms: RowTerms, loads: list[LoadStatus]) -> None:
+        episodes, rule = self._state.equipment, equipment_rule(appraiser.period_ms)
+        named = named_levels(appraiser, terms.appraisal)
+        departed = departed_levels(appraiser, terms.appraisal, batch.predictions)
+        astir = (np.maximum(named, departed).max(axis=1) >= CLOSING_LEVEL).tolist()
+        spells = [episode.spell for episode in episodes]
+        busy = {number for number, spell in enumerate(spells) if not spell.is_quiet}
+        for row, time_ms in enumerate(batch.rows.times_ms.tolist()):
+            if astir[row] or busy:
+                levels = levels_to_act_on(time_ms, named[row].tolist(), departed[row].tolist(), spells, loads[row])
+                for number, level in enumerate(levels):
+                    if level >= CLOSING_LEVEL or number in busy:
                         self._tell_if_closed(number)
-                        self._note(number, episode.step(rule, time_ms, levels[number], appraisal, row))
-        return was_open
+                        self._note(number, episodes[number].step(rule, time_ms, level, terms, row))
+                        (busy.discard if spells[number].is_quiet else busy.add)(number)
 
     def interrupt(self) -> None:
         """Close everything at a gap in the data."""
@@ -116,8 +133,8 @@ class EventKeeper:
             peak_deviation_mw=cost.peak_deviation_mw,
             model_version=self._model_version,
         )
-        if appraiser and episode.tally:
-            diagnosis = episode.tally.diagnosis(appraiser, None if number == _LOAD else number)
+        if appraiser and self._explainer and episode.tally:
+            diagnosis = episode.tally.diagnosis(self._explainer, None if number == _LOAD else number)
             return replace(event, diagnosis=diagnosis, signature=episode.tally.signature(appraiser))
         if (told := self._state.latest.get(number)) and told.key == event.key:
             # The model changed after the event's last row, so the verdict stays that of the one before.

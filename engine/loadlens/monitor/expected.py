@@ -1,6 +1,5 @@
 """Each tag's expected value, and its departure from it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,11 +9,10 @@ from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.historian.rows import Rows
 from loadlens.methods.shapes import check_shapes
 from loadlens.monitor.drivers import Derived, Regression, working_table
-from loadlens.monitor.features import compressed
-from loadlens.monitor.machines import Duty, DutyState, Machine, duty_of, new_duty_state
+from loadlens.monitor.machines import DutyState, Machine, duty_of, new_duty_state
 from loadlens.monitor.peers import Peers
 from loadlens.monitor.sensor_checks import SensorChecks, SensorChecksState, SensorFault
-from loadlens.monitor.soft_sensor import Prediction
+from loadlens.monitor.soft_sensors.bank import Predictions
 from loadlens.monitor.tracking import Tracking
 from loadlens.monitor.trailing import TrailingMeans, last_known
 
@@ -55,10 +53,6 @@ class Departures:
     """From `expected`: at load, or against its peers at a site with no load."""
     faults: Ints
     """`SensorFault` codes."""
-
-    @cached_property
-    def compressed(self) -> Floats:
-        return compressed(self.shown)
 
 
 @dataclass(frozen=True)
@@ -101,23 +95,23 @@ class ExpectedValues:
         state: ExpectedState,
         rows: Rows,
         tracking: Tracking | None,
-        predictions: Mapping[str, Prediction],
+        predictions: Predictions | None,
         period_ms: int,
     ) -> Readings:
         """Gap-free rows, made ready for the regressions."""
         actual = rows.matrix(self.tags)
         faults = self.checks.faults(state.checks, actual)
         duty = duty_of(self.machines, state.duty, rows, predictions, period_ms)
-        judged = (faults == SensorFault.NONE) & ~self.is_condition
-        self._set_aside_idle_machines(duty, judged, faults)
-        trusted = np.where(faults == SensorFault.NONE, actual, np.nan)
-        trusted[:, self.is_condition] = last_known(trusted[:, self.is_condition], state.conditions)
-        state.conditions = trusted[-1, self.is_condition]
+        is_sound = faults == SensorFault.NONE.value
+        trusted = np.where(is_sound, actual, np.nan)
+        trusted[:, self._weather] = conditions = last_known(trusted.take(self._weather, axis=1), state.conditions)
+        state.conditions = conditions[-1]
+        is_working = np.concatenate([duty.settled, np.ones((len(rows), 1), bool)], axis=1)
         if tracking:
-            offline = np.fmax(tracking.demand_mw, tracking.output_mw) < self.offline_below_mw
-            judged[offline], faults[offline] = False, SensorFault.NONE
+            is_working[np.fmax(tracking.demand_mw, tracking.output_mw) < self.offline_below_mw] = False
             trusted = working_table(trusted, tracking.demand_mw, tracking.output_mw, duty, state.swing)
-        return Readings(actual, trusted, judged, faults)
+        is_watched = is_working.take(self.owners, axis=1)
+        return Readings(actual, trusted, is_sound & is_watched & ~self.is_condition, faults * is_watched)
 
     def departures(self, state: ExpectedState, readings: Readings) -> Departures:
         expected, scatter = self._at_load(state, readings)
@@ -127,32 +121,41 @@ class ExpectedValues:
             # A tag that is far outside its own range is at fault, and would pass its fault on to what is shown.
             implied, scatter = self.peers.implied(np.where(np.abs(at_load) < _TRUSTED_PEER, at_load, np.nan))
             expected, shown = expected + implied * self.scatter, (at_load - implied) / scatter
-        expected[~readings.judged & (readings.faults == SensorFault.NONE)] = np.nan
+        expected[~readings.judged & (readings.faults == SensorFault.NONE.value)] = np.nan
         return Departures(readings.actual, expected, at_load, against_peers, shown, readings.faults)
 
     def _at_load(self, state: ExpectedState, readings: Readings) -> tuple[Floats, Floats]:
         """Each tag's expected value and scatter."""
-        expected, scatter = (np.tile(values, (len(readings.actual), 1)) for values in (self.centre, self.scatter))
-        is_guessed, weather = np.isnan(readings.table), np.flatnonzero(self.is_condition)
-        is_guessed[:, weather] |= self.checks.is_unusual(readings.table, weather)  # its effect there was never seen
+        expected, scatter = np.empty((2, *readings.actual.shape))
+        expected[:], scatter[:] = self.centre, self.scatter
+        is_guessed = np.isnan(readings.table)
+        is_guessed[:, self._weather] |= self.checks.is_unusual(readings.table, self._weather)  # its effect is unknown
         for regression, lags in zip(self.regressions, state.lags, strict=True):
             terms = regression.drivers.terms(lags, readings.table)
             regression.fill(terms, readings.table, expected)
-            guessed = is_guessed[:, regression.drivers.columns]
+            guessed = is_guessed.take(regression.drivers.columns, axis=1)
             for driver in np.flatnonzero(guessed.any(axis=0)).tolist():
                 # Take the driver to be whatever its targets imply, and be less sure of those that lean on it.
-                rows = np.flatnonzero(guessed[:, driver])
-                cells, slopes = np.ix_(rows, regression.targets), regression.slopes(terms[rows], driver)
+                (rows,) = guessed[:, driver].nonzero()
+                targets, slopes = regression.slopes(terms[rows, driver], driver)
+                cells = rows[:, None], targets
                 misses = np.where(readings.judged[cells], readings.actual[cells] - expected[cells], np.nan)
                 shift = _implied_shift(slopes / scatter[cells], misses / scatter[cells])
                 expected[cells] += slopes * shift
                 scatter[cells] = np.hypot(scatter[cells], _GUESS_ERROR_SHARE * slopes * np.hypot(1, shift))
         return expected, scatter
 
-    def _set_aside_idle_machines(self, duty: Duty, judged: Bools, faults: Ints) -> None:
-        for number in np.flatnonzero(~duty.settled.all(axis=0)):
-            idle = np.ix_(np.flatnonzero(~duty.settled[:, number]), self.machines[number].columns)
-            judged[idle], faults[idle] = False, SensorFault.NONE
+    @cached_property
+    def owners(self) -> Ints:
+        """Each tag's place in `machines`, or the place after the last for the rest of the plant."""
+        owners = np.full(len(self.tags), len(self.machines))
+        for number, machine in enumerate(self.machines):
+            owners[machine.columns] = number
+        return owners
+
+    @cached_property
+    def _weather(self) -> Ints:
+        return np.flatnonzero(self.is_condition)
 
 
 def _implied_shift(slopes: Floats, departures: Floats) -> Floats:

@@ -76,10 +76,12 @@ class Signals:
 
     def _sister_medians(self, at_load: Floats) -> Floats:
         columns, present = self._sister_columns
-        ordered = np.sort(np.where(present, at_load[:, columns], np.nan), axis=2)
-        known = np.count_nonzero(~np.isnan(ordered), axis=2, keepdims=True)
-        middle = np.take_along_axis(ordered, np.concatenate([(known - 1) // 2, known // 2], axis=2), axis=2)
-        medians: Floats = (middle[:, :, 0] + middle[:, :, 1]) / 2
+        ordered = np.where(present, at_load.take(columns, axis=1), np.nan)
+        ordered.sort(axis=2)
+        known = np.isfinite(ordered) @ np.ones(columns.shape[1], np.intp)
+        firsts = np.arange(0, ordered.size, columns.shape[1]).reshape(known.shape)
+        lower, upper = firsts + (np.maximum(known - 1, 0) >> 1), firsts + (known >> 1)
+        medians: Floats = (ordered.take(lower) + ordered.take(upper)) / 2
         return medians
 
     @cached_property
@@ -112,27 +114,33 @@ class Features:
 
     def feed(self, state: FeaturesState, signals: Floats) -> Floats:
         """Shape (rows, `WINDOWS`, signals). An unknown signal counts as no departure."""
-        previous = state.previous if len(state.previous) else np.full(signals.shape[1], np.nan)
+        rows, count = signals.shape
+        unrest = np.empty((rows, 2, count))
+        unrest[:, 0], unrest[0, 1] = signals, signals[0] - state.previous if len(state.previous) else np.nan
+        np.subtract(signals[1:], signals[:-1], out=unrest[1:, 1])
         state.previous = signals[-1].copy()
-        steps = signals - np.concatenate([previous[None], signals[:-1]])
-        unrest = (np.abs(np.stack([signals, steps], axis=1)) / self.resting - 1).reshape(len(signals), -1)
+        np.abs(unrest, out=unrest)
+        unrest /= self.resting
+        unrest -= 1
         if self.limits is None:
             # Zero is then no state of rest, only the average of whatever was trained on.
             levels = state.levels.of_rows_seen(_known(signals), LEVEL_SPANS)
         else:
             levels = state.levels.from_rest(compressed(signals), LEVEL_SPANS)
-        mean_unrest = state.unrest.from_rest(compressed(unrest), UNREST_SPAN)
-        return np.concatenate([levels, mean_unrest.reshape(len(signals), 2, -1)], axis=1)
+        mean_unrest = state.unrest.from_rest(compressed(unrest.reshape(rows, -1)), UNREST_SPAN)
+        return np.concatenate([levels, mean_unrest.reshape(rows, 2, count)], axis=1)
 
     def levels(self, features: Floats) -> Floats:
         """How abnormal each signal is, where 1 is its healthy limit. A single row says too little to count."""
         if self.limits is None:
             return np.zeros((len(features), features.shape[2]))
-        extent = extents(features)
+        recent, longer, longest, size, jumpiness = features.swapaxes(0, 1)[1:]
+        recent, longer = np.abs(recent), np.abs(longer)
         # The longest mean counts only while the next still agrees, or it would keep a mended fault alive.
-        longest = len(LEVEL_SPANS) - 1
-        np.minimum(extent[:, longest], _LONGEST_OVER_NEXT * extent[:, longest - 1], out=extent[:, longest])
-        levels: Floats = (extent[:, 1:] / self.limits[1:]).max(axis=1)
+        longest = np.minimum(np.abs(longest), _LONGEST_OVER_NEXT * longer)
+        levels: Floats = recent / self.limits[1]
+        for extent, limit in zip((longer, longest, size, jumpiness), self.limits[2:], strict=True):
+            np.maximum(levels, extent / limit, out=levels)
         return levels
 
 
@@ -150,5 +158,8 @@ def _known(values: Floats) -> Floats:
 def compressed(departures: Floats) -> Floats:
     """Keeps small departures and shrinks huge ones, which would otherwise linger in the means long after a fault."""
     known = _known(departures)
-    shrunk: Floats = known / np.sqrt(np.sqrt(1 + (known / _LINEAR_UP_TO) ** 2))
-    return shrunk
+    shrinking = known * known
+    shrinking *= _LINEAR_UP_TO**-2
+    shrinking += 1
+    known /= np.sqrt(np.sqrt(shrinking, out=shrinking), out=shrinking)
+    return known

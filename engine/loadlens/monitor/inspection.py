@@ -8,7 +8,7 @@ import numpy as np
 from loadlens.historian.rows import Rows, join_rows
 from loadlens.monitor.appraisal import Appraisal
 from loadlens.monitor.events import Diagnosis, Evidence
-from loadlens.monitor.evidence import diagnose, evidence_of, moment_of
+from loadlens.monitor.evidence import Explainer, evidence_of, moment_of
 from loadlens.monitor.model import Model
 from loadlens.monitor.stages import Stages
 
@@ -33,7 +33,7 @@ def diagnosis_at(model: Model, rows: Rows) -> Diagnosis:
     if not (stages.appraiser and (last := _last_appraisal(stages, rows))):
         return Diagnosis()
     moment = moment_of(last, -1, int(rows.times_ms[-1]))
-    diagnosis = diagnose(stages.appraiser, moment, last.scores[-1], last.decided[-1])
+    diagnosis = Explainer(stages.appraiser).diagnose(moment, last.scores[-1], last.decided[-1])
     return diagnosis if last.scores[-1].any() else replace(diagnosis, ranking=())
 
 

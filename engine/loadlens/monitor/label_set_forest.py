@@ -37,10 +37,10 @@ class _LabelSetScorer(Scorer):
         self.names, self.is_starter, self._model = model.names, np.zeros(len(model.names), bool), model
         self.least_scores = np.full(len(model.names), LIKELY)
 
-    def judge(self, belief: Belief, features: Floats, levels: Floats, is_suspect: Bools) -> tuple[Floats, Bools]:
-        model, counts = self._model, is_suspect[:, None]
+    def judge(self, belief: Belief, features: Floats, levels: Floats, follows: Bools) -> tuple[Floats, Bools]:
+        model = self._model
         chances = model.forest.predict_proba(features[:, 0, : model.forest.n_features])
-        return chances @ model.label_sets * counts, model.label_sets[chances.argmax(axis=1)] & counts
+        return chances @ model.label_sets, model.label_sets[chances.argmax(axis=1)]
 
     def support(self, features: Floats, cause: int) -> Floats:
         signature = self._model.signatures[cause]

@@ -12,7 +12,7 @@ from loadlens.monitor.tracking import Tracking
 LOAD_EVENT_RULE = SpellRule(open_after_ms=90 * SECOND_MS, close_after_ms=2 * MINUTE_MS, join_within_ms=5 * MINUTE_MS)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Cost:
     lost_mwh: float = 0.0
     excess_mwh: float = 0.0
@@ -44,5 +44,5 @@ def row_costs(tracking: Tracking, durations_ms: Floats) -> Floats:
     """The fields of `Cost` for each row, shape (rows, 3)."""
     excess_mwh = (tracking.output_mw - tracking.demand_mw) * durations_ms / HOUR_MS
     deviation_mw = tracking.output_mw - tracking.command_mw
-    costs = np.column_stack([np.maximum(-excess_mwh, 0), np.maximum(excess_mwh, 0), deviation_mw])
+    costs = np.array([np.maximum(-excess_mwh, 0), np.maximum(excess_mwh, 0), deviation_mw]).T
     return np.where(np.isnan(costs), 0, costs)

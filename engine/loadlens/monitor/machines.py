@@ -1,6 +1,6 @@
 """Which machines should be running, so that a stopped mill is not taken for a faulty one, nor a trip for a stop."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.base.clock import HOUR_MS
 from loadlens.historian.rows import Rows
 from loadlens.monitor.results import SensorState
-from loadlens.monitor.soft_sensor import Prediction
+from loadlens.monitor.soft_sensors.bank import Predictions
 from loadlens.monitor.trailing import rows_since
 
 TRIP_REMEMBERED_MS = HOUR_MS
@@ -36,9 +36,8 @@ class Machine:
 @dataclass
 class DutyState:
     recent_feeds: Floats
-    was_off: Bools
+    rows_off: Floats
     rows_since_trip: Floats
-    rows_since_running: Floats
 
 
 @dataclass(frozen=True)
@@ -53,24 +52,21 @@ class Duty:
 
 def new_duty_state(machines: Sequence[Machine]) -> DutyState:
     never = np.full(len(machines), _NEVER_ROWS)
-    return DutyState(np.zeros((_FEED_ROWS_BACK, len(machines))), np.ones(len(machines), bool), never, never.copy())
+    return DutyState(np.zeros((_FEED_ROWS_BACK, len(machines))), never, never.copy())
 
 
 def duty_of(
-    machines: Sequence[Machine], state: DutyState, rows: Rows, predictions: Mapping[str, Prediction], period_ms: int
+    machines: Sequence[Machine], state: DutyState, rows: Rows, predictions: Predictions | None, period_ms: int
 ) -> Duty:
-    """`predictions` are the soft sensors', by target."""
-    states = np.empty((len(rows), len(machines)), object)
-    for number, machine in enumerate(machines):
-        states[:, number] = predictions[machine.target].states
-    off = states == SensorState.OFF.value
+    """The machines are those of the soft sensors, in the same order."""
+    if not (machines and predictions):
+        return Duty(*np.empty((2, len(rows), 0), bool))
+    off = predictions.are(SensorState.OFF)
+    rows_off = rows_since(~off, state.rows_off)
     feeds = np.concatenate([state.recent_feeds, rows.matrix([machine.feed for machine in machines])])
-    stopped = off & ~np.concatenate([state.was_off[None], off[:-1]])
-    tripped = stopped & (feeds[:-_FEED_ROWS_BACK] > [machine.loaded_feed for machine in machines])
-    since_trip, since_running = rows_since(tripped, state.rows_since_trip), rows_since(~off, state.rows_since_running)
-    state.recent_feeds, state.was_off = feeds[-_FEED_ROWS_BACK:].copy(), off[-1]
-    state.rows_since_trip, state.rows_since_running = since_trip[-1], since_running[-1]
+    tripped = (rows_off == 1) & (feeds[:-_FEED_ROWS_BACK] > [machine.loaded_feed for machine in machines])
+    since_trip = rows_since(tripped, state.rows_since_trip)
+    state.recent_feeds, state.rows_off, state.rows_since_trip = feeds[-_FEED_ROWS_BACK:], rows_off[-1], since_trip[-1]
 
-    still_tripped = (since_trip < since_running) & (since_trip * period_ms < TRIP_REMEMBERED_MS)
-    in_service = ~off | still_tripped
-    return Duty(in_service, in_service & (states != SensorState.STARTING.value))
+    in_service = ~off | (since_trip < np.minimum(rows_off, TRIP_REMEMBERED_MS / period_ms))
+    return Duty(in_service, in_service & ~predictions.are(SensorState.STARTING))

@@ -9,7 +9,7 @@ from loadlens.monitor.expected import ExpectedValues
 from loadlens.monitor.features import Features
 from loadlens.monitor.label_set_forest import LabelSetForest
 from loadlens.monitor.scoring import Scorer
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.monitor.training_options import TrainingOptions
 from loadlens.plant.site import Site
 
@@ -35,9 +35,9 @@ class Model:
     def __post_init__(self) -> None:
         if self.expected and self.features:
             signals = self.features.signals
-            watched = {machine.target for machine in self.expected.machines}
+            watched = [machine.target for machine in self.expected.machines]
             fits = (len(signals.keys), signals.has_peers) == (len(self.expected.tags), self.expected.peers is not None)
-            fits &= watched <= {sensor.target for sensor in self.soft_sensors}
+            fits &= watched in ([], [sensor.target for sensor in self.soft_sensors])
             fits &= bool(self.site.load or not self.expected.regressions)
         else:
             fits = not (self.expected or self.features or self.diagnoser)

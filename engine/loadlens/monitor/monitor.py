@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from loadlens.base.archive import pack, unpack
 from loadlens.base.errors import InputError
 from loadlens.base.task import UNWATCHED, Task
@@ -67,10 +65,7 @@ class Monitor:
         for batch in self._stages.batches(rows):
             if batch.follows_gap:
                 self._keeper.interrupt()
-            in_load_event = self._keeper.feed(
-                batch.rows.times_ms, batch.load_levels, batch.costs, batch.appraisal, batch.predictions
-            )
-            parts.append(results_of(batch, np.array(in_load_event), causes, tolerance_mw))
+            parts.append(results_of(batch, self._keeper.feed(batch), causes, tolerance_mw))
             done += len(batch.rows)
             task.report("Analysing", done / len(rows))
         return Update(join_results(parts), self._keeper.take_changes())

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loadlens.base.arrays import Bools, Floats, Ints
+from loadlens.base.arrays import Floats
 from loadlens.methods.shapes import check_shapes
+from loadlens.monitor.patterns import rows_alike
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Peers:
         missing = np.isnan(departures)
         implied, variances = np.where(missing, 0, departures), np.empty(departures.shape)
         pulls = implied @ self.precision
-        for rows in _rows_alike(missing):
-            gone = np.flatnonzero(missing[rows[0]])
+        for pattern, rows in rows_alike(missing):
+            gone = np.flatnonzero(pattern)
             shared = self.precision[gone]
             covariance = np.linalg.inv(shared[:, gone])
             filled = -pulls[np.ix_(rows, gone)] @ covariance
@@ -41,10 +42,3 @@ class Peers:
         """Each departure's distance from what the others imply, in units of healthy scatter."""
         implied, scatter = self.implied(departures)
         return (departures - implied) / scatter
-
-
-def _rows_alike(missing: Bools) -> list[Ints]:
-    groups: dict[bytes, list[int]] = {}
-    for row, pattern in enumerate(np.packbits(missing, axis=1)):
-        groups.setdefault(pattern.tobytes(), []).append(row)
-    return [np.array(rows) for rows in groups.values()]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from loadlens.base.arrays import Bools
-from loadlens.monitor.appraisal import Appraisal
+from loadlens.base.arrays import Bools, Floats
+from loadlens.monitor.patterns import rows_alike
 from loadlens.monitor.results import RANKED_CAUSES, LoadState, Results
 from loadlens.monitor.stages import Batch
 from loadlens.monitor.tracking import Tracking
@@ -15,21 +15,24 @@ from loadlens.plant.labels import CAUSE_SEPARATOR, NORMAL, UNKNOWN
 
 Columns = dict[str, NDArray[Any]]
 
+_NO_CAUSE = np.array([NORMAL, UNKNOWN], object)
+
 
 def results_of(batch: Batch, in_load_event: Bools, causes: Sequence[str], tolerance_mw: float) -> Results:
     columns = _load_columns(batch.tracking, in_load_event, tolerance_mw) if batch.tracking else {}
     is_unknown = batch.appraisal.is_unexplained if batch.appraisal else np.isnan(batch.load_levels)
-    columns["causes"] = np.array([NORMAL, UNKNOWN], object)[(is_unknown | in_load_event).astype(int)]
+    columns["causes"] = _NO_CAUSE.take(is_unknown | in_load_event)
     if batch.appraisal and causes:
-        for row in np.flatnonzero(batch.appraisal.decided.any(axis=1)):
-            columns["causes"][row] = CAUSE_SEPARATOR.join(
-                sorted(causes[cause] for cause in np.flatnonzero(batch.appraisal.decided[row]).tolist())
-            )
-        columns |= _ranking_columns(batch.appraisal, causes)
-    for target, said in batch.predictions.items():
-        parts = {"measured": said.measured, "predicted": said.predicted, "low": said.low, "high": said.high}
-        columns |= {f"{target}:{part}": values for part, values in {**parts, "state": said.states}.items()}
-    return Results(batch.rows.times_ms, columns)
+        _name_decided(columns["causes"], batch.appraisal.decided, causes)
+        columns |= _ranking_columns(batch.appraisal.scores, causes)
+    return Results(batch.rows.times_ms, columns | batch.predictions.columns() if batch.predictions else columns)
+
+
+def _name_decided(names: NDArray[np.object_], decided: Bools, causes: Sequence[str]) -> None:
+    if np.count_nonzero(decided):
+        for pattern, rows in rows_alike(decided):
+            if own := sorted(causes[cause] for cause in pattern.nonzero()[0].tolist()):
+                names[rows] = CAUSE_SEPARATOR.join(own)
 
 
 def _load_columns(tracking: Tracking, in_load_event: Bools, tolerance_mw: float) -> Columns:
@@ -49,14 +52,17 @@ def _load_columns(tracking: Tracking, in_load_event: Bools, tolerance_mw: float)
     }
 
 
-def _ranking_columns(appraisal: Appraisal, causes: Sequence[str]) -> Columns:
+def _ranking_columns(scores: Floats, causes: Sequence[str]) -> Columns:
     """Blank for a cause that was not sought, as none is in a row where nothing is abnormal."""
-    ranked = np.argsort(-appraisal.scores, axis=1, kind="stable")[:, :RANKED_CAUSES]
-    scores = np.take_along_axis(appraisal.scores, ranked, axis=1)
-    names = np.array(causes, object)[ranked]
-    unranked = scores == 0
-    names[unranked], scores[unranked] = "", np.nan
+    shape = min(len(causes), RANKED_CAUSES), len(scores)
+    names, best = np.full(shape, "", object), np.full(shape, np.nan)
+    rows = np.flatnonzero(scores.any(axis=1))
+    if len(rows):
+        ranked = (-scores[rows]).argsort(axis=1, kind="stable")[:, :RANKED_CAUSES].T
+        found = scores[rows, ranked]
+        names[:, rows] = np.array([*causes, ""], object)[np.where(found > 0, ranked, -1)]
+        best[:, rows] = np.where(found > 0, found, np.nan)
     columns: Columns = {}
-    for place in range(ranked.shape[1]):
-        columns |= {f"cause_{place + 1}": names[:, place], f"score_{place + 1}": scores[:, place]}
+    for place in range(len(names)):
+        columns[f"cause_{place + 1}"], columns[f"score_{place + 1}"] = names[place], best[place]
     return columns

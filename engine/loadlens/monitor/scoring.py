@@ -27,10 +27,11 @@ class Scorer(ABC):
         return np.asarray((scores >= LIKELY) | (is_best & (scores >= self.least_scores)))
 
     @abstractmethod
-    def judge(self, belief: Belief, features: Floats, levels: Floats, is_suspect: Bools) -> tuple[Floats, Bools]:
-        """Each cause's score and whether it is decided on, shape (rows, causes) each, and nil but in suspect rows.
+    def judge(self, belief: Belief, features: Floats, levels: Floats, follows: Bools) -> tuple[Floats, Bools]:
+        """For some suspect rows, each cause's score and whether it is decided on, shape (rows, causes) each.
 
-        `levels` says how abnormal each signal is, and is NaN for one that is not known.
+        `levels` says how abnormal each signal is, and is NaN for one that is not known. `follows` says whether the
+        row just before was suspect too.
         """
 
     @abstractmethod
@@ -41,9 +42,3 @@ class Scorer(ABC):
 def signal_columns(wanted: Sequence[str], columns: Mapping[str, int]) -> Ints:
     """An absent signal gets -1."""
     return np.array([columns.get(name, -1) for name in wanted], np.intp)
-
-
-def features_of(features: Floats, rows: Ints, columns: Ints) -> Floats:
-    """Some signals in some rows, shape (rows, signals, windows). `columns` has a line for each row, or one for all."""
-    chosen: Floats = features[rows[:, None], :, columns] * (columns >= 0)[..., None]
-    return chosen

@@ -1,6 +1,7 @@
 """Telling a failed transmitter from a change in the process."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from enum import IntEnum
 
 import numpy as np
@@ -43,20 +44,38 @@ class SensorChecks:
         return SensorChecksState(np.full(tags, np.nan), np.zeros(tags), np.zeros(tags, bool))
 
     def is_unusual(self, values: Floats, columns: Ints) -> Bools:
-        return (values[:, columns] < self.lowest[columns]) | (values[:, columns] > self.highest[columns])
+        chosen = values.take(columns, axis=1)
+        return (chosen < self.lowest[columns]) | (chosen > self.highest[columns])
+
+    def frozen(self, state: SensorChecksState, values: Floats) -> Bools:
+        """For each row and tag. `state` is advanced, and cannot then serve `faults`."""
+        return self._frozen(state, values, _steps(state, values))
 
     def faults(self, state: SensorChecksState, values: Floats) -> Ints:
         """A `SensorFault` for each row and tag."""
-        steps = np.abs(values - np.concatenate([state.previous[None], values[:-1]]))
-        rows_unchanged = rows_since(steps != 0, state.rows_unchanged)
-        jumped = steps > self.jump
-        # A process moves several tags at once. A lone jump is doubted for one row, and believed if it stays.
-        is_first_jump = jumped & ~np.concatenate([state.jumped[None], jumped[:-1]])
-        state.previous, state.rows_unchanged, state.jumped = values[-1].copy(), rows_unchanged[-1], jumped[-1]
-
+        steps = _steps(state, values)
+        jumped = np.concatenate([state.jumped[None], np.abs(steps) > self.jump])
+        state.jumped = jumped[-1]
         faults = np.zeros(values.shape, np.int8)
-        faults[is_first_jump & (jumped.sum(axis=1, keepdims=True) == 1)] = SensorFault.SPIKING
-        mid_range = (values > self.lowest) & (values < self.highest)
-        faults[(rows_unchanged >= self.frozen_after_rows) & mid_range] = SensorFault.FROZEN
-        faults[np.isnan(values)] = SensorFault.MISSING
+        if np.count_nonzero(jumped):
+            # A process moves several tags at once. A lone jump is doubted for one row, and believed if it stays.
+            is_lone = jumped[1:].sum(axis=1, keepdims=True) == 1
+            faults[jumped[1:] & ~jumped[:-1] & is_lone] = SensorFault.SPIKING.value
+        faults[self._frozen(state, values, steps)] = SensorFault.FROZEN.value
+        faults[np.isnan(values)] = SensorFault.MISSING.value
         return faults
+
+    def _frozen(self, state: SensorChecksState, values: Floats, steps: Floats) -> Bools:
+        rows_unchanged = rows_since(steps != 0, state.rows_unchanged)
+        state.rows_unchanged = rows_unchanged[-1]
+        return (rows_unchanged >= self.frozen_after_rows) & (values > self.lowest) & (values < self.highest)
+
+
+def join_checks(parts: Sequence[SensorChecks]) -> SensorChecks:
+    return SensorChecks(*(np.concatenate([getattr(part, one.name) for part in parts]) for one in fields(SensorChecks)))
+
+
+def _steps(state: SensorChecksState, values: Floats) -> Floats:
+    steps: Floats = values - np.concatenate([state.previous[None], values[:-1]])
+    state.previous = values[-1].copy()
+    return steps

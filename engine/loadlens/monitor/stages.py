@@ -8,9 +8,9 @@ import numpy as np
 from loadlens.base.arrays import Floats
 from loadlens.historian.rows import Rows
 from loadlens.monitor.appraisal import Appraisal, AppraisalState, Appraiser
-from loadlens.monitor.load_events import row_costs
 from loadlens.monitor.model import Model
-from loadlens.monitor.soft_sensor import Prediction, SoftSensor, SoftSensorState
+from loadlens.monitor.soft_sensors.bank import BankState, Predictions, SoftSensorBank
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.monitor.spells import CLOSING_LEVEL
 from loadlens.monitor.tracking import Tracking, TrackingState, track
 from loadlens.plant.site import Site
@@ -24,7 +24,7 @@ class StagesState:
 
     last_ms: int | None
     tracking: TrackingState
-    soft_sensors: tuple[SoftSensorState, ...]
+    soft_sensors: BankState | None
     appraisal: AppraisalState | None
 
 
@@ -37,9 +37,8 @@ class Batch:
     tracking: Tracking | None
     load_levels: Floats
     """The distance from the healthy envelope, where 1 is the site's tolerance."""
-    costs: Floats
-    predictions: dict[str, Prediction]
-    """By target."""
+    durations_ms: Floats
+    predictions: Predictions | None
     appraisal: Appraisal | None
 
 
@@ -47,7 +46,8 @@ class Stages:
     def __init__(
         self, site: Site, soft_sensors: tuple[SoftSensor, ...] = (), appraiser: Appraiser | None = None
     ) -> None:
-        self.site, self.soft_sensors, self.appraiser = site, soft_sensors, appraiser
+        self.site, self.appraiser = site, appraiser
+        self._soft_sensors = SoftSensorBank(soft_sensors) if soft_sensors else None
         self.state = self._new_state()
 
     @classmethod
@@ -73,26 +73,23 @@ class Stages:
         state = self.state
         state.last_ms = int(rows.times_ms[-1])
 
-        durations_ms = np.diff(rows.times_ms, prepend=last_ms).astype(float)
+        durations_ms = (rows.times_ms - np.concatenate([[last_ms], rows.times_ms[:-1]])).astype(float)
         load = self.site.load
         tracking = track(self.site, load, state.tracking, rows, durations_ms) if load else None
-        predictions = {
-            sensor.target: sensor.feed(sensor_state, rows)
-            for sensor, sensor_state in zip(self.soft_sensors, state.soft_sensors, strict=True)
-        }
+        bank = self._soft_sensors
+        predictions = bank.feed(state.soft_sensors, rows) if bank and state.soft_sensors else None
         appraisal, levels = None, self._load_levels(tracking, len(rows))
         if self.appraiser and state.appraisal:
             appraisal = self.appraiser.feed(state.appraisal, rows, tracking, predictions, levels >= CLOSING_LEVEL)
             if tracking and appraisal.is_stale.any():
                 tracking = replace(tracking, output_mw=np.where(appraisal.is_stale, np.nan, tracking.output_mw))
                 levels = self._load_levels(tracking, len(rows))
-        costs = row_costs(tracking, durations_ms) if tracking else np.zeros((len(rows), 3))
-        return Batch(rows, follows_gap, tracking, levels, costs, predictions, appraisal)
+        return Batch(rows, follows_gap, tracking, levels, durations_ms, predictions, appraisal)
 
     def _load_levels(self, tracking: Tracking | None, rows: int) -> Floats:
         load = self.site.load
         return tracking.outside_mw / load.tolerance_mw if tracking and load else np.full(rows, np.nan)
 
     def _new_state(self) -> StagesState:
-        sensors = tuple(sensor.new_state() for sensor in self.soft_sensors)
+        sensors = self._soft_sensors.new_state() if self._soft_sensors else None
         return StagesState(None, TrackingState(), sensors, self.appraiser.new_state() if self.appraiser else None)

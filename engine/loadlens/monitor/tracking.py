@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from loadlens.base.arrays import Bools, Floats
 from loadlens.base.clock import MINUTE_MS
@@ -22,7 +21,7 @@ _RUNNING_ABOVE_SHARE = 0.1
 @dataclass
 class TrackingState:
     demand_mw: float = np.nan
-    recent_bounds_mw: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    recent_bounds_mw: Floats = field(default_factory=lambda: np.empty((2, 0)))
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Tracking:
     @property
     def outside_mw(self) -> Floats:
         """The distance from the envelope: zero inside it or off AGC, NaN without data."""
-        distance = np.abs(self.output_mw - np.clip(self.output_mw, self.low_mw, self.high_mw))
+        distance = np.abs(self.output_mw - np.minimum(np.maximum(self.output_mw, self.low_mw), self.high_mw))
         return np.where(self.off_agc, 0.0, distance)
 
 
@@ -61,18 +60,22 @@ def track(site: Site, load: LoadSettings, state: TrackingState, rows: Rows, dura
     off_agc = (on_agc < 0.5) | has_no_command
     steps_mw = load.rated_mw * load.ramp_pct_per_min / 100 * durations_ms / MINUTE_MS
     ramped = _ramp_limited(command, output, off_agc, steps_mw, state)
-    demand = ramped + np.nan_to_num(bias)
+    demand = ramped + np.where(np.isnan(bias), 0, bias)
 
-    healthy_outputs = np.array([np.where(off_agc, ramped, command), ramped, demand])
-    bounds = np.column_stack([healthy_outputs.min(axis=0), healthy_outputs.max(axis=0)])
-    lag_rows = -(-RESPONSE_LAG_MS // site.time.period_ms)
-    padding = np.full((lag_rows - len(state.recent_bounds_mw), 2), np.nan)
-    recent = np.concatenate([padding, state.recent_bounds_mw, bounds])
-    state.recent_bounds_mw = recent[-lag_rows:].copy()
-    windows = sliding_window_view(recent, lag_rows + 1, axis=0)
-    low = np.minimum(bounds[:, 0], np.fmin.reduce(windows[:, 0], axis=1))
-    high = np.maximum(bounds[:, 1], np.fmax.reduce(windows[:, 1], axis=1))
+    low, high = _envelope(np.array([np.where(off_agc, ramped, command), ramped, demand]), site.time.period_ms, state)
     return Tracking(command, output, demand, low, high, off_agc)
+
+
+def _envelope(healthy_outputs: Floats, period_ms: int, state: TrackingState) -> tuple[Floats, Floats]:
+    """The least and the most that any of the healthy outputs has been within the response lag."""
+    bounds = np.array([-healthy_outputs.min(axis=0), healthy_outputs.max(axis=0)])
+    lag_rows = -(-RESPONSE_LAG_MS // period_ms)
+    earlier = state.recent_bounds_mw if state.recent_bounds_mw.size else np.full((2, lag_rows), np.nan)
+    recent = np.concatenate([earlier[:, -lag_rows:], bounds], axis=1)
+    state.recent_bounds_mw = recent[:, -lag_rows:]
+    windows = recent.take(np.arange(lag_rows + 1)[:, None] + np.arange(bounds.shape[1]), axis=1, mode="clip")
+    below, above = np.maximum(bounds, np.fmax.reduce(windows, axis=1))
+    return -below, above
 
 
 def _tags(site: Site, load: LoadSettings) -> tuple[str, ...]:

@@ -1,13 +1,14 @@
 """Trailing means, counts and held values that carry on from one batch of rows to the next."""
 
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats
 
-_BLOCK_ROWS = 16
+_BLOCK_ROWS = 8
+_SPANS_TO_FORGET_REST = 20
 
 
 @dataclass
@@ -34,11 +35,14 @@ class TrailingMeans:
 
     def of_rows_seen(self, values: Floats, spans: tuple[int, ...]) -> Floats:
         """Like `from_rest`, but of the rows seen alone, so that the first row's means are that row."""
-        counts = self.rows_seen + np.arange(1, len(values) + 1)
-        weight_seen: Floats = 1 - _retained(spans) ** counts[:, None]
-        return self.from_rest(values, spans) / weight_seen[:, :, None]
+        rows_before, means = self.rows_seen, self.from_rest(values, spans)
+        if rows_before < _SPANS_TO_FORGET_REST * max(spans):
+            counts = np.arange(rows_before + 1, self.rows_seen + 1)
+            means /= 1 - _retained(spans)[:, None] ** counts[:, None, None]
+        return means
 
 
+@cache
 def _retained(spans: tuple[int, ...]) -> Floats:
     return np.array([1 - 2 / (span + 1) for span in spans])
 
@@ -54,9 +58,14 @@ def _block_weights(spans: tuple[int, ...], rows: int) -> tuple[Floats, Floats]:
 
 def rows_since(happened: Bools, before: Floats) -> Floats:
     """For each row and column, how many rows ago `happened` was last true. `before` is the previous row's."""
-    row_numbers = np.arange(len(happened), dtype=float)[:, None]
-    latest: Floats = np.maximum.accumulate(np.where(happened, row_numbers, -1 - before), axis=0)
-    return row_numbers - latest
+    if len(happened) == 1:
+        return np.where(happened, 0, before + 1)
+    # Counting down a column is slow, and in most columns it happens on every row.
+    counts, lapsing = np.zeros(happened.shape), np.flatnonzero(~happened.all(axis=0))
+    row_numbers = np.arange(len(happened), dtype=float)
+    latest = np.maximum.accumulate(np.where(happened.T[lapsing], row_numbers, -1 - before[lapsing, None]), axis=1)
+    counts[:, lapsing] = (row_numbers - latest).T
+    return counts
 
 
 def last_known(values: Floats, before: Floats) -> Floats:

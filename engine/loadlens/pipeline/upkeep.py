@@ -9,7 +9,7 @@ from loadlens.base.clock import DAY_MS, HOUR_MS
 from loadlens.base.span import Span
 from loadlens.monitor.model import Model
 from loadlens.monitor.results import Results, SensorState
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.plant.labels import UNKNOWN
 from loadlens.store.records import Verdict
 from loadlens.store.site_folder import SiteFolder

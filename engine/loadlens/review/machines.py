@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadlens.monitor.results import Results, SensorState
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.plant.site import Site
 from loadlens.review.findings import Finding
 from loadlens.review.quality import row_hours

@@ -8,7 +8,7 @@ import numpy as np
 from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.monitor.cause_model import signal_on
 from loadlens.monitor.features import AGAINST_PEERS, ALL_MILLS, Signals
-from loadlens.monitor.scoring import features_of, signal_columns
+from loadlens.monitor.scoring import signal_columns
 from loadlens.plant.causes import Cause, cause_templates, find_cause
 from loadlens.plant.roles import ANY_MILL, find_role, mills_among
 from loadlens.training.examples import Examples
@@ -122,4 +122,7 @@ def _most_telling(
 
 
 def _read(features: Floats, rows: Ints, names: Sequence[str], mill: str, signals: Signals) -> Floats:
-    return features_of(features, rows, signal_columns([signal_on(name, mill) for name in names], signals.columns))
+    """Shape (rows, names, windows), with zeros for a signal that this mill lacks."""
+    columns = signal_columns([signal_on(name, mill) for name in names], signals.columns)
+    chosen: Floats = features[rows[:, None], :, columns] * (columns >= 0)[:, None]
+    return chosen

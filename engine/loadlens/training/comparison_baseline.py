@@ -9,7 +9,7 @@ import numpy as np
 from loadlens.base.arrays import Bools, Floats
 from loadlens.historian.rows import Rows
 from loadlens.monitor.events import Diagnosis, Event, RankedCause
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.plant.labels import Label
 
 _BAND_SHARE = 0.95

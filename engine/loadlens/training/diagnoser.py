@@ -15,7 +15,7 @@ from loadlens.base.task import Task
 from loadlens.methods.flat_forest import FlatForest
 from loadlens.methods.mlnanbdos import MLNaNBDOS
 from loadlens.monitor.cause_forests import CauseForests
-from loadlens.monitor.cause_model import CauseModel, forest_inputs, joined_forests, log_odds
+from loadlens.monitor.cause_model import CauseModel, as_matrix, forest_inputs, joined_forests, log_odds
 from loadlens.monitor.features import Features
 from loadlens.monitor.training_options import DiagnoserOptions, TrainingOptions
 from loadlens.plant.site import Site
@@ -26,6 +26,7 @@ from loadlens.training.lessons import MOST_NEGATIVES, Lesson, directions_of, les
 from loadlens.training.robust import evenly
 from loadlens.training.tag_choice import signal_keys
 
+MOST_LEVELS = 12
 ROWS_PER_LEAF = 3
 ROWS_PER_TREE = 1500
 FEATURE_SHARE = 0.2
@@ -69,11 +70,12 @@ def oversampler(options: DiagnoserOptions, seed: int, class_size: int) -> MLNaNB
 
 
 def _fit_forest(lesson: Lesson, directions: Floats, options: DiagnoserOptions, seed: int) -> FlatForest:
-    inputs, label_sets = forest_inputs(lesson.features, directions), lesson.label_sets
+    inputs, label_sets = _inputs(lesson.features, directions), lesson.label_sets
     if options.oversample:
         inputs, label_sets = oversampler(options, seed, MOST_NEGATIVES).fit_resample(inputs, label_sets)
     forest = RandomForestClassifier(
         n_estimators=-(-options.trees // FOLDS),
+        max_depth=MOST_LEVELS,
         min_samples_leaf=ROWS_PER_LEAF,
         max_features=FEATURE_SHARE,
         max_samples=min(len(inputs), ROWS_PER_TREE),
@@ -82,11 +84,15 @@ def _fit_forest(lesson: Lesson, directions: Floats, options: DiagnoserOptions, s
     return FlatForest.from_fitted(forest.fit(inputs, label_sets[:, 0]), classes=[True])
 
 
+def _inputs(features: Floats, directions: Floats) -> Floats:
+    return forest_inputs(features, [(slice(None), as_matrix(directions))])
+
+
 def _held_out(fold: int, forest: FlatForest, directions: Floats, own: CauseExamples) -> Floats:
     """For suspect examples that the forest never saw: its vote, the truth, and how many examples each stands for."""
     suspects = np.flatnonzero(own.is_suspect & (own.folds == fold))
     rows = evenly(suspects, _MOST_HELD_OUT)
-    votes = forest.predict_proba(forest_inputs(own.features[rows], directions[:, [fold]]))[:, 0]
+    votes = forest.predict_proba(_inputs(own.features[rows], directions[:, [fold]]))[:, 0]
     return np.column_stack([votes, own.is_cause[rows], np.full(len(rows), len(suspects) / max(len(rows), 1))])
 
 

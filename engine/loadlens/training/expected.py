@@ -1,6 +1,6 @@
 """Learning each tag's expected value, and the departures that it leaves on rows that it did not learn from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,9 +8,9 @@ import numpy as np
 from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.base.task import Task
 from loadlens.historian.rows import Rows
-from loadlens.monitor.drivers import Derived, Drivers, Regression
+from loadlens.monitor.drivers import Derived, Drivers, Regression, join_regressions
 from loadlens.monitor.expected import ExpectedValues
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.monitor.spells import CLOSING_LEVEL
 from loadlens.monitor.stages import Stages
 from loadlens.monitor.trailing import TrailingMeans
@@ -73,10 +73,13 @@ def fit_expected(
     misses = table[:, : len(tags)] - centre.astype(np.float32)
 
     regressions = []
-    for drivers, targets in task.part(0.4, 0.9).each("Learning expected values", list(_plan(expected, site))):
-        usable = np.count_nonzero(is_healthy_value[:, targets], axis=1) > 0
-        if usable.any():
-            regressions.append(_regress(rows, site, table, drivers, targets, usable, blocks, is_healthy_value, misses))
+    for wave in task.part(0.4, 0.9).each("Learning expected values", _plan(expected, site)):
+        parts = [
+            _regress(rows, site, table, drivers, targets, usable, blocks, is_healthy_value, misses)
+            for drivers, targets in wave
+            if (usable := np.count_nonzero(is_healthy_value[:, targets], axis=1) > 0).any()
+        ]
+        regressions += [join_regressions(parts)] if parts else []
     misses[~judged] = np.nan
     scatter = np.array([_scatter(table[:, column], misses[healthy, column]) for column in range(len(tags))])
     misses /= scatter.astype(np.float32)
@@ -103,31 +106,34 @@ def _readings(
     return table, judged, is_off_load
 
 
-def _plan(expected: ExpectedValues, site: Site) -> Iterator[tuple[list[int], Ints]]:
+def _plan(expected: ExpectedValues, site: Site) -> list[list[tuple[list[int], Ints]]]:
     """Drivers and targets: the output from the demand, the plant from the output, each mill from its own feed.
 
-    Going by the output, not the command, keeps lost load from making every tag in the plant look low.
+    Going by the output, not the command, keeps lost load from making every tag in the plant look low. The
+    regressions of one wave do not depend on each other.
     """
     tags = expected.tags
     if not site.load or site.load.actual not in tags:
-        return
+        return []
     output, derived = tags.index(site.load.actual), len(tags)
     conditions = np.flatnonzero(expected.is_condition).tolist()
-    at_load = [output, derived + Derived.SWING, *conditions]
-    yield [derived + Derived.DEMAND], np.array([output])
-
-    owned = {column for machine in expected.machines for column in machine.columns.tolist()}
-    if rest := sorted(set(range(len(tags))) - owned - {output, *conditions}):
-        yield [*at_load, *([derived + Derived.LOAD_PER_MILL] if expected.machines else [])], np.array(rest)
+    at_load = [
+        output,
+        derived + Derived.SWING,
+        *conditions,
+        *[derived + Derived.LOAD_PER_MILL] * bool(expected.machines),
+    ]
+    rest = np.setdiff1d(np.flatnonzero(expected.owners == len(expected.machines)), [output, *conditions])
+    by_share, by_feed = [], []
     for number, machine in enumerate(expected.machines):
         in_service = derived + len(Derived) + number
-        by_share = [*at_load, derived + Derived.LOAD_PER_MILL, in_service]
         if machine.feed:
             feed = tags.index(machine.feed)
-            yield by_share, np.array([feed])
-            yield [feed, output, in_service, *conditions], machine.columns[machine.columns != feed]
-        elif len(machine.columns):
-            yield by_share, machine.columns
+            by_share.append(([*at_load, in_service], np.array([feed])))
+            by_feed.append(([feed, output, in_service, *conditions], machine.columns[machine.columns != feed]))
+        else:
+            by_share.append(([*at_load, in_service], machine.columns))
+    return [[([derived + Derived.DEMAND], np.array([output]))], [(at_load, rest)], by_share, by_feed]
 
 
 def _regress(

@@ -16,7 +16,7 @@ from loadlens.historian.rows import Rows
 from loadlens.monitor.cause_forests import CauseForests
 from loadlens.monitor.features import Signals
 from loadlens.monitor.model import Model
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.monitor.training_options import TrainingOptions
 from loadlens.plant.causes import find_cause
 from loadlens.plant.labels import UNKNOWN, Label
@@ -27,7 +27,7 @@ from loadlens.training.expected import fit_expected, standardised
 from loadlens.training.healthy import healthy_rows, within
 from loadlens.training.peers import with_peers
 from loadlens.training.published import fit_label_set_forest
-from loadlens.training.soft_sensor import fit_soft_sensor
+from loadlens.training.soft_sensors.fit import fit_soft_sensor
 from loadlens.training.starter import mill_sensors, with_starter
 from loadlens.training.tag_choice import FEWEST_VALUES, listed, modelled_tags, signal_keys
 

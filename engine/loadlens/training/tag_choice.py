@@ -9,7 +9,7 @@ from loadlens.base.arrays import Bools, Floats
 from loadlens.historian.rows import Rows
 from loadlens.monitor.machines import Machine
 from loadlens.monitor.sensor_checks import SensorChecks
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.monitor.trailing import rows_since
 from loadlens.plant.roles import MILL_CURRENT_ROLE, find_role, mills_among, on_mill
 from loadlens.plant.site import Site

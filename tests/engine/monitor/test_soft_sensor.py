@@ -11,8 +11,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from loadlens.base.archive import pack, unpack
 from loadlens.monitor.results import SensorState
-from loadlens.monitor.soft_sensor import SoftSensor, SoftSensorState
-from tests.engine.toy_mill import INPUTS, NOISE_A, as_rows, coverage, fit, mill_signals, predict, rmse
+from loadlens.monitor.soft_sensors.bank import BankState, SoftSensorBank
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
+from tests.engine.toy_mill import INPUTS, NOISE_A, as_rows, coverage, fit, mill_signals, predict, rmse, said_of
 
 
 @pytest.fixture(scope="module")
@@ -47,20 +48,35 @@ def test_the_prediction_never_uses_the_measurement(sensor, later):
     assert np.mean(absent.states == SensorState.NO_MEASUREMENT) > 0.98
 
 
+@pytest.fixture(scope="module")
+def unlike_sensors(sensor):
+    """They differ in inputs, memory and kernel, and two share a kind of kernel."""
+    return [
+        fit(mill_signals(200), target="air", inputs=("feed",), recipe="linear"),
+        sensor,
+        fit(mill_signals(300), target="feed", inputs=("air", "current"), recipe="published"),
+        replace(sensor, target="pressure", inputs=INPUTS[::-1]),
+    ]
+
+
 @given(st.integers(0, 1000), st.sets(st.integers(1, 699), max_size=12))
-def test_any_chunks_and_a_stored_state_give_the_same_results(sensor, seed, cuts):
+def test_other_sensors_any_chunks_and_a_stored_state_change_no_result(unlike_sensors, seed, cuts):
     rows = as_rows(mill_signals(700, seed, feeds=(20, 90), stops=[slice(200, 260)]))
     random = np.random.default_rng(seed)
     for start in [0, *cuts, *random.integers(700, size=20)]:
         rows.values[max(start - 2, 0) : start + random.integers(9), random.random(5) < 0.5] = np.nan
     rows.values[400:450, 0] = 55
-    whole, state, parts = sensor.feed(sensor.new_state(), rows), sensor.new_state(), []
-    for start, end in pairwise([0, *sorted(cuts), 700]):
-        parts.append(sensor.feed(state, rows[start:end]))
-        state = unpack(pack(state, 1), SoftSensorState, 1)
-    for name in "predicted", "low", "high":
-        assert_allclose(np.concatenate([getattr(part, name) for part in parts]), getattr(whole, name), rtol=1e-8)
-    assert_array_equal(np.concatenate([part.states for part in parts]), whole.states)
+    bank, parts = SoftSensorBank(unlike_sensors), []
+    state = bank.new_state()
+    for start, end in pairwise([0, *sorted(cuts | {cut + 1 for cut in cuts} - {700}), 700]):
+        parts.append(bank.feed(state, rows[start:end]))
+        state = unpack(pack(state, 1), BankState, 1)
+    for sensor in unlike_sensors:
+        alone = predict(sensor, dict(zip(rows.tags, rows.values.T, strict=True)))
+        together = {name: np.concatenate([vars(said_of(part, sensor))[name] for part in parts]) for name in vars(alone)}
+        assert_array_equal(together.pop("states"), alone.states)
+        for name, values in together.items():
+            assert_allclose(values, vars(alone)[name], rtol=1e-7, atol=1e-7)
 
 
 @pytest.mark.parametrize(("shift_a", "state"), [(3, SensorState.HIGH), (-3, SensorState.LOW)])
@@ -157,9 +173,11 @@ def test_a_stored_sensor_runs_without_the_training_libraries(sensor, later, tmp_
 import sys
 from pathlib import Path
 from loadlens.base.archive import unpack
-from loadlens.monitor.soft_sensor import Rows, SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
+from loadlens.monitor.soft_sensors.bank import Rows, SoftSensorBank
 sensor, rows = unpack(Path("sensor").read_bytes(), SoftSensor, 1), unpack(Path("rows").read_bytes(), Rows, 1)
-print(sensor.feed(sensor.new_state(), rows).predicted[-1], *{"sklearn", "scipy", "pandas"} & set(sys.modules))
+bank = SoftSensorBank([sensor])
+print(bank.feed(bank.new_state(), rows).predicted[-1, 0], *{"sklearn", "scipy", "pandas"} & set(sys.modules))
 """
     said = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     last, *heavy = said.stdout.split()
@@ -172,6 +190,6 @@ def test_parts_that_do_not_fit_together_are_refused(sensor):
     with pytest.raises(ValueError, match="do not match"):
         replace(sensor, inputs=INPUTS[:2])
     with pytest.raises(ValueError, match="lags"):
-        replace(sensor.reader, lag_edges=np.array([0, 1, 10**9]))
-    with pytest.raises(ValueError, match="does not match"):
-        replace(sensor.regression, slopes=sensor.regression.slopes[1:])
+        replace(sensor.profile, lags=10**9)
+    with pytest.raises(ValueError, match="do not match"):
+        replace(sensor, regression=replace(sensor.regression, slopes=sensor.regression.slopes[1:]))

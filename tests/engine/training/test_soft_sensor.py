@@ -5,7 +5,8 @@ from numpy.testing import assert_array_equal
 from loadlens.base.errors import InputError
 from loadlens.base.task import Cancelled, Task
 from loadlens.monitor.results import SensorState
-from loadlens.training.soft_sensor_states import learn_off_below
+from loadlens.monitor.soft_sensor_options import SoftSensorOptions
+from loadlens.training.soft_sensors.states import learn_off_below
 from tests.engine.toy_mill import INPUTS, NOISE_A, coverage, fit, mill_signals, predict, rmse
 
 LATER = mill_signals(1000, seed=1)
@@ -116,6 +117,12 @@ def test_a_target_that_ranges_down_to_zero_has_no_stopped_level():
     random = np.random.default_rng(0)
     for target in random.exponential(1, 2000), random.normal(0, 1, 2000), random.normal(-50, 1, 2000):
         assert learn_off_below(target) is None
+
+
+@pytest.mark.parametrize("recipe", ["default", "published"])
+def test_an_engineers_kernel_settings_are_used(recipe):
+    options = SoftSensorOptions(recipe, components=3, gaussians=3, members=2)
+    assert fit(mill_signals(200), options=options).regression.kernel.model.regression.means.shape == (2, 3, 3 + 1)
 
 
 def test_the_same_rows_give_the_same_sensor():

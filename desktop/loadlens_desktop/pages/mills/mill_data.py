@@ -10,7 +10,7 @@ from loadlens.base.span import Span
 from loadlens.base.task import Task
 from loadlens.monitor.events import Evidence
 from loadlens.monitor.inspection import evidence_at
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.readings import SensorReading, row_at, sensor_reading, standing_events, troubled_equipment
 from loadlens_desktop.site_state import SiteState

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from loadlens.monitor.soft_sensor import SoftSensor
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens_desktop.pages.base import Page
 from loadlens_desktop.pages.mills.mill_data import MillsMoment, mill_trends, own_tags, read_moment
 from loadlens_desktop.theme import set_look

@@ -7,8 +7,8 @@ import numpy as np
 
 from loadlens.base.arrays import Floats, Ints
 from loadlens.base.task import Task
-from loadlens.monitor.soft_sensor_inputs import UNREST_LAGS
-from loadlens.training.soft_sensor_examples import Examples
+from loadlens.monitor.soft_sensors.inputs import UNREST_LAGS
+from loadlens.training.soft_sensors.examples import Examples
 
 MEMORIES_ROWS = (1, 3, 8, 24, 72)
 PENALTIES = np.logspace(-7, 0, 15)
@@ -42,7 +42,7 @@ def fit_linear(examples: Examples, task: Task, stage: str) -> tuple[LinearFit, l
     input_weights = np.diag(examples.trust / np.sqrt(np.mean(examples.trust**2)))
 
     candidates = []
-    for shapes in task.each(stage, list(_lag_shapes(examples.reader.lag_edges, rows))):
+    for shapes in task.each(stage, list(_lag_shapes(examples.profile.lag_edges, rows))):
         basis = np.kron(shapes, input_weights)
         strengths, directions = np.linalg.eigh(basis.T @ covariances[:, :-1, :-1] @ basis)
         loadings = np.vecmat(covariances[:, :-1, -1] @ basis, directions)
@@ -55,7 +55,7 @@ def fit_linear(examples: Examples, task: Task, stage: str) -> tuple[LinearFit, l
         losses += np.square(block[:, :-1] @ slopes[fold] + intercepts[fold] - block[:, -1:]).sum(axis=0)
     shares = _shares(losses, rows)
     *folds, whole = (
-        LinearFit(blend.reshape(examples.reader.feature_shape), float(level + intercept))
+        LinearFit(blend.reshape(examples.profile.feature_shape), float(level + intercept))
         for blend, intercept in zip(slopes @ shares, intercepts @ shares, strict=True)
     )
     return whole, folds

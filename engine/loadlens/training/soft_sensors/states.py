@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats
-from loadlens.monitor.soft_sensor_states import Witness
+from loadlens.monitor.soft_sensors.states import Witness
 
 OFF_SHARE = 0.25
 """Of the running level. A mill turning empty draws about half of it."""

@@ -9,11 +9,11 @@ from scipy.ndimage import median_filter
 from loadlens.base.arrays import Floats, Ints
 from loadlens.base.task import Task
 from loadlens.monitor.soft_sensor_options import SoftSensorOptions
-from loadlens.monitor.soft_sensor_regression import BAND_DEVIATIONS, Regression
+from loadlens.monitor.soft_sensors.regression import BAND_DEVIATIONS, Estimator, Regression
 from loadlens.training.robust import evenly
-from loadlens.training.soft_sensor_examples import Examples
-from loadlens.training.soft_sensor_kernel import KernelSettings, complete_base, published_regression
-from loadlens.training.soft_sensor_linear import LinearFit, fit_linear
+from loadlens.training.soft_sensors.examples import Examples
+from loadlens.training.soft_sensors.kernel import KernelSettings, complete_base, published_regression
+from loadlens.training.soft_sensors.linear import LinearFit, fit_linear
 
 LADDER = (
     KernelSettings(components=12, gaussians=2, regularization=1e-1),
@@ -60,43 +60,61 @@ class _Trial:
 def fit_regression(examples: Examples, options: SoftSensorOptions, task: Task, stage: str) -> Regression:
     if options.recipe == "published":
         task.report(stage, 0)
-        return published_regression(examples, evenly(examples.rows, KERNEL_ROWS), options.seed)
-    ladder = LADDER if options.recipe == "default" else (None,)
+        return published_regression(examples, evenly(examples.rows, KERNEL_ROWS), options)
+    ladder = _ladder(options)
     base, block_bases = fit_linear(examples, task.part(0, 0.1), stage)
-    sound = _rows_without_faults(examples, base, ladder[len(ladder) // 2], options.seed)
+    sound = _rows_without_faults(examples, base, ladder[len(ladder) // 2], options)
     if len(sound) < len(examples.rows):
         examples = replace(examples, features=examples.features[sound], target=examples.target[sound])
         base, block_bases = fit_linear(examples, task.part(0.1, 0.2), stage)
 
     shares = np.linspace(0.2, 0.9, len(ladder) + 1).tolist()
     best, *suppler = (
-        _try(examples, block_bases, settings, options.seed, task.part(*shares[rung : rung + 2]), stage)
+        _try(examples, block_bases, settings, options, task.part(*shares[rung : rung + 2]), stage)
         for rung, settings in enumerate(ladder)
     )
     for trial in suppler:
         if trial.beats(best):
             best = trial
     task.report(stage, 0.9)
-    regression = complete_base(examples, evenly(examples.rows, KERNEL_ROWS), base, best.settings, options.seed)
+    regression = complete_base(examples, evenly(examples.rows, KERNEL_ROWS), base, best.settings, options)
     return replace(regression, widening=best.widening, drift=best.drift)
 
 
+def _ladder(options: SoftSensorOptions) -> Sequence[KernelSettings | None]:
+    """The settings to try, with any that the engineer has fixed."""
+    if options.recipe == "linear":
+        return [None]
+    rungs = (
+        replace(rung, components=options.components or rung.components, gaussians=options.gaussians or rung.gaussians)
+        for rung in LADDER
+    )
+    return list(dict.fromkeys(rungs))
+
+
 def _try(
-    examples: Examples, bases: Sequence[LinearFit], settings: KernelSettings | None, seed: int, task: Task, stage: str
+    examples: Examples,
+    bases: Sequence[LinearFit],
+    settings: KernelSettings | None,
+    options: SoftSensorOptions,
+    task: Task,
+    stage: str,
 ) -> _Trial:
     errors, deviations = [], []
     for base, block in task.each(stage, list(zip(bases, examples.blocks, strict=True))):
         learned, left_out = np.delete(examples.rows, block), evenly(examples.rows[block], TRIAL_ROWS)
-        regression = complete_base(examples, evenly(learned, TRIAL_ROWS), base, settings, seed)
-        estimate = regression.estimate(examples.features[left_out])
-        errors.append(examples.target[left_out] - estimate.mean)
-        deviations.append(estimate.deviation)
+        regression = complete_base(examples, evenly(learned, TRIAL_ROWS), base, settings, options)
+        estimate = Estimator([regression]).estimate(examples.features[left_out])
+        errors.append(examples.target[left_out] - estimate.mean[:, 0])
+        deviations.append(estimate.deviation[:, 0])
     return _Trial(settings, errors, deviations)
 
 
-def _rows_without_faults(examples: Examples, base: LinearFit, settings: KernelSettings | None, seed: int) -> Ints:
+def _rows_without_faults(
+    examples: Examples, base: LinearFit, settings: KernelSettings | None, options: SoftSensorOptions
+) -> Ints:
     """Leaves out stretches far off a first fit: faults that nobody labelled, which would widen the band."""
-    first_fit = complete_base(examples, evenly(examples.rows, TRIAL_ROWS), base, settings, seed)
-    errors = examples.target - first_fit.estimate(examples.features).mean
+    first_fit = complete_base(examples, evenly(examples.rows, TRIAL_ROWS), base, settings, options)
+    errors = examples.target - Estimator([first_fit]).estimate(examples.features).mean[:, 0]
     deviation = np.quantile(np.abs(errors), 0.68)
     return np.flatnonzero(np.abs(median_filter(errors, FAULT_ROWS)) <= FAULT_DEVIATIONS * deviation)

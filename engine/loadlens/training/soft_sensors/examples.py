@@ -9,12 +9,12 @@ from loadlens.base.arrays import Floats, Ints
 from loadlens.base.clock import MINUTE_MS
 from loadlens.base.task import Task
 from loadlens.methods.kernel_pca import spread
-from loadlens.monitor.soft_sensor import BLOCK_ROWS
-from loadlens.monitor.soft_sensor_inputs import InputReader
+from loadlens.monitor.soft_sensors.bank import BLOCK_ROWS
+from loadlens.monitor.soft_sensors.input_profile import LAG_EDGES, InputProfile
+from loadlens.monitor.soft_sensors.inputs import InputReader
 from loadlens.training.robust import evenly
-from loadlens.training.soft_sensor_rows import Material
+from loadlens.training.soft_sensors.rows import Material
 
-LAG_EDGES = np.array([0, 1, 2, 3, 4, 6, 8, 11, 15, 22, 32, 48, 64, 96, 128, 192, 256, 384])
 LONGEST_LAG_MS = 32 * MINUTE_MS
 """Slower rows still look 64 back."""
 ROWS_PER_LAG = 40
@@ -35,7 +35,7 @@ class Examples:
     target: Floats
     trust: Floats
     """For each input, from 0 to 1: see `_trust`."""
-    reader: InputReader
+    profile: InputProfile
 
     @property
     def rows(self) -> Ints:
@@ -58,10 +58,11 @@ def make_examples(material: Material, rows: Ints, period_ms: int, task: Task, st
     reach = (highest - lowest) * (1e3 if plain else REACH_RANGES * trust)
     # The ridge keeps twin inputs from making an estimate of one look certain.
     correlation = standard.T @ standard / len(standard) + 1e-3 * np.eye(len(centre))
-    lag_edges = LAG_EDGES[:2] if plain else _lag_edges(len(rows), len(centre), period_ms)
-    reader = InputReader(centre, scale, lowest, highest, reach, correlation, lag_edges)
-    rows = evenly(rows, MOST_VALUES // (len(lag_edges) * len(centre)))
-    return Examples(_features_at(reader, material, rows, task, stage), material.target[rows], trust, reader)
+    lags = 1 if plain else _lags(len(rows), len(centre), period_ms)
+    profile = InputProfile(centre, scale, lowest, highest, reach, correlation, lags)
+    rows = evenly(rows, MOST_VALUES // ((lags + 1) * len(centre)))
+    features = _features_at(InputReader([profile]), material, rows, task, stage)
+    return Examples(features, material.target[rows], trust, profile)
 
 
 def _features_at(reader: InputReader, material: Material, rows: Ints, task: Task, stage: str) -> Floats:
@@ -90,7 +91,7 @@ def _trust(standard: Floats) -> Floats:
     return trust
 
 
-def _lag_edges(rows: int, inputs: int, period_ms: int) -> Ints:
+def _lags(rows: int, inputs: int, period_ms: int) -> int:
     """As far back as the rows can support and the inputs leave room for."""
     longest = min(max(64, LONGEST_LAG_MS // period_ms), max(rows // ROWS_PER_LAG, 2))
-    return LAG_EDGES[longest >= LAG_EDGES][: MOST_FEATURES // inputs]
+    return min(int(np.count_nonzero(longest >= LAG_EDGES)), MOST_FEATURES // inputs) - 1

@@ -8,12 +8,13 @@ import numpy as np
 from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.base.task import UNWATCHED, Task
 from loadlens.historian.rows import Rows
-from loadlens.monitor.soft_sensor import SoftSensor
 from loadlens.monitor.soft_sensor_options import SoftSensorOptions
+from loadlens.monitor.soft_sensors.bank import SoftSensorBank
+from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.plant.site import Site, SoftSensorSettings
-from loadlens.training.soft_sensor_examples import make_examples
-from loadlens.training.soft_sensor_regression import fit_regression
-from loadlens.training.soft_sensor_rows import Material, gather_material
+from loadlens.training.soft_sensors.examples import make_examples
+from loadlens.training.soft_sensors.regression import fit_regression
+from loadlens.training.soft_sensors.rows import Material, gather_material
 
 CHECKED_SHARE = 0.25
 MOST_CHECKED_ROWS = 50_000
@@ -40,7 +41,7 @@ def fit_soft_sensor(
             target=settings.target,
             inputs=material.tags,
             checks=material.checks,
-            reader=examples.reader,
+            profile=examples.profile,
             regression=fit_regression(examples, options, part.part(0.1, 1), stage),
             rules=material.rules,
             rmse=nan,
@@ -57,9 +58,9 @@ def fit_soft_sensor(
 
 def _check(sensor: SoftSensor, rows: Rows, material: Material, checked: Ints) -> tuple[Floats, Floats]:
     """The errors and half-widths of the band at these rows, just as the Monitor would give them."""
-    predicted, high = np.full((2, len(rows)), np.nan)
+    bank, (predicted, half_bands) = SoftSensorBank([sensor]), np.full((2, len(rows)), np.nan)
     for span in material.spans_around(checked):
-        prediction = sensor.feed(sensor.new_state(), rows[span])
-        predicted[span], high[span] = prediction.predicted, prediction.high
+        said = bank.feed(bank.new_state(), rows[span])
+        predicted[span], half_bands[span] = said.predicted[:, 0], said.half_bands[:, 0]
     checked = checked[np.isfinite(predicted[checked])]  # after a gap, a row may have no inputs to hold
-    return (material.target - predicted)[checked], (high - predicted)[checked]
+    return (material.target - predicted)[checked], half_bands[checked]

@@ -8,12 +8,13 @@ from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.base.clock import MINUTE_MS
 from loadlens.base.errors import InputError
 from loadlens.historian.rows import Rows
-from loadlens.monitor.sensor_checks import SensorChecks, SensorFault
-from loadlens.monitor.soft_sensor_inputs import HELD_ROWS, MAX_LAG_ROWS, WILD_RANGES
-from loadlens.monitor.soft_sensor_states import StateRules
+from loadlens.monitor.sensor_checks import SensorChecks
+from loadlens.monitor.soft_sensors.input_profile import LAG_EDGES
+from loadlens.monitor.soft_sensors.inputs import HELD_ROWS, WILD_RANGES
+from loadlens.monitor.soft_sensors.states import StateRules
 from loadlens.monitor.trailing import rows_since
 from loadlens.plant.site import Site, SoftSensorSettings
-from loadlens.training.soft_sensor_states import learn_off_below, learn_witness
+from loadlens.training.soft_sensors.states import learn_off_below, learn_witness
 from loadlens.training.tag_choice import sensor_checks
 
 FEWEST_ROWS = 40
@@ -37,7 +38,7 @@ class Material:
 
     def spans_around(self, rows: Ints) -> list[slice]:
         """The gap-free spans that hold these rows and their history."""
-        first, stop = int(rows[0]) - MAX_LAG_ROWS, int(rows[-1]) + 1
+        first, stop = int(rows[0] - LAG_EDGES[-1]), int(rows[-1]) + 1
         spans = (slice(max(run.start, first), min(run.stop, stop)) for run in self.runs)
         return [span for span in spans if span.start < span.stop]
 
@@ -63,8 +64,7 @@ def gather_material(settings: SoftSensorSettings, rows: Rows, healthy: Bools, si
     tags, inputs = tuple(tags[column] for column in kept), inputs[:, kept]
 
     checks = sensor_checks(rows, (settings.target, *tags), usable, site.time.gap_ms)
-    faults = checks.faults(checks.new_state(), np.column_stack([target, inputs]))
-    inputs[faults[:, 1:] == SensorFault.FROZEN] = np.nan
+    inputs[checks.frozen(checks.new_state(), np.column_stack([target, inputs]))[:, 1:]] = np.nan
     usable &= _at_hand(inputs).all(axis=1)
     _check_enough(settings, usable, "of healthy running with all its inputs")
     rules = StateRules(off_below, learn_witness(tags, inputs, stopped, running), starting_rows)

@@ -1,0 +1,1 @@
+"""Fitting a soft sensor. Start at `fit.py`."""
