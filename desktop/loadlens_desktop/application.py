@@ -14,17 +14,18 @@ from loadlens_desktop.home import home_folder
 from loadlens_desktop.log import start_log
 from loadlens_desktop.preferences import Preferences
 
+_USER_MISTAKE = 2
 _TURN_S = 0.0005
 """How long a busy worker keeps the GUI thread waiting. Drawing one frame needs dozens of turns."""
 
 
-def has_display() -> bool:
+def _has_display() -> bool:
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
 
 
 def qt_application() -> QApplication:
     """The one application, made if need be. Without a display it draws off screen."""
-    if not has_display():
+    if not _has_display():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     if sys.platform == "win32":
         # Only the offscreen platform reads this, and finds no fonts without it.
@@ -58,6 +59,9 @@ def keep_collections_short() -> None:
 
 def run_window() -> int:
     """Open the last site, or the demo on a first start, and return when the window closes."""
+    if trouble := _why_no_window():
+        print(f"loadlens: {trouble}", file=sys.stderr)
+        return _USER_MISTAKE
     keep_collections_short()
     from loadlens_desktop.window import MainWindow
 
@@ -70,3 +74,13 @@ def run_window() -> int:
     window.sites.open_last()
     window.show()
     return application.exec()
+
+
+def _why_no_window() -> str:
+    if not _has_display():
+        return "there is no display to open the window on. 'loadlens --help' lists what needs none."
+    try:
+        home_folder().mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        return f"{home_folder()}: {error.strerror}. Set LOADLENS_HOME to a folder that can be written."
+    return ""

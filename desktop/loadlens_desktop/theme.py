@@ -87,6 +87,8 @@ DARK = Theme(
     pens=("#7db4ec", "#e8a445", "#e6e9ed", "#cd94d9", "#4cc9de", "#8f98a3"),
 )
 THEMES = {theme.name: theme for theme in (GREY, DARK)}
+DISTINCT_PENS = (0, 1, 4, 3, 2, 5)
+"""Places in `Theme.pens`, with those that are easiest to tell apart first."""
 
 
 def current_theme() -> Theme:

@@ -1,13 +1,13 @@
 """The main window: a header, notices, the pages, and progress at the foot."""
 
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSize
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow
 
 from loadlens.store.site_folder import JOURNAL_NAME
+from loadlens_desktop.dialogs.files import dropped_paths
 from loadlens_desktop.live.advisories import Advisories
 from loadlens_desktop.live.advisory_list import AdvisoryButton, AdvisoryList
 from loadlens_desktop.live.demo import DemoPlayer
@@ -26,6 +26,7 @@ from loadlens_desktop.pages.base import Page
 from loadlens_desktop.pages.book import PageBook
 from loadlens_desktop.preferences import Preferences
 from loadlens_desktop.theme import GREY, THEMES, apply_theme
+from loadlens_desktop.warming import Warming
 from loadlens_desktop.widgets.banner import Banners
 from loadlens_desktop.widgets.basics import STRETCH, column, holder, row
 from loadlens_desktop.widgets.progress import ProgressStrip
@@ -52,6 +53,7 @@ class MainWindow(QMainWindow):
         self.advisory_list = AdvisoryList(self.advisories, workspace)
         self.banners = Banners()
         self.pages = PageBook(workspace)
+        self.warming = Warming(workspace.threads, self)
         self._lay_out()
         self._add_menus()
 
@@ -74,7 +76,7 @@ class MainWindow(QMainWindow):
 
     def _add_menus(self) -> None:
         menus = MenuBar(self, self.workspace)
-        add_setup_commands(menus)
+        add_setup_commands(menus, self.watching)
         self.sites = SiteCommands(menus, self.demo)
         self.exports = ExportCommands(menus, self.watching)
         add_review_commands(menus)
@@ -92,11 +94,11 @@ class MainWindow(QMainWindow):
         self.workspace.threads.post(partial(self.workspace.report, error))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(_local_paths(event.mimeData())))
+        event.setAccepted(bool(dropped_paths(event.mimeData())))
 
     def dropEvent(self, event: QDropEvent) -> None:
         """A site folder opens. Anything else is taken for exports."""
-        paths = _local_paths(event.mimeData())
+        paths = dropped_paths(event.mimeData())
         if len(paths) == 1 and (paths[0] / JOURNAL_NAME).exists():
             self.workspace.open_site(paths[0])
         elif paths:
@@ -113,7 +115,3 @@ class MainWindow(QMainWindow):
 
     def _show_job(self, title: str, worker: Worker) -> None:
         self._layout.addWidget(ProgressStrip(title, worker))
-
-
-def _local_paths(dropped: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]

@@ -79,6 +79,11 @@ def moment(time_ms: int, zone: str, seen_from_ms: int) -> str:
     return clock_time(time_ms, zone) if same_day else date_time(time_ms, zone)
 
 
+def span_text(span: tuple[int, int], zone: str) -> str:
+    start_ms, end_ms = span
+    return tr("{} to {}").format(date_time(start_ms, zone), moment(end_ms, zone, start_ms))
+
+
 def file_size(size_bytes: int) -> str:
     return QLocale.c().formattedDataSize(size_bytes, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QTimer
 
 from loadlens.base.clock import DAY_MS
 from loadlens.base.span import Span
@@ -28,6 +28,7 @@ from loadlens_desktop.preferences import Preferences
 from loadlens_desktop.trends.timeline import Timeline
 from loadlens_desktop.waiting import wait_until
 from loadlens_desktop.window import MainWindow
+from tests.benchmarks.speed_features import timed
 from tests.benchmarks.timing import Race, print_races
 from tests.desktop.driving import import_here
 
@@ -159,19 +160,8 @@ def _stalling(work):
         ("retraining", lambda: start_training(workspace, Plan(Span(end_ms - DAY_MS, end_ms)))),
         ("opening each page", visit_pages),
     ):
-        yield Race(f"Longest stall while {doing}", "the 100 ms allowed", _longest_stall_s(window, start), 0.1, 1)
+        yield Race(f"Longest stall while {doing}", "the 100 ms allowed", timed(window, start)[1], 0.1, 1)
     window.close()
-
-
-def _longest_stall_s(window, start):
-    beats_s = [time.perf_counter()]
-    heart = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    heart.timeout.connect(lambda: beats_s.append(time.perf_counter()))
-    heart.start()
-    start()
-    _settle(window)
-    assert not [notice.text for notice in window.banners.notices if notice.state == "major"]
-    return float(np.diff(beats_s).max())
 
 
 def _idling(work):

@@ -24,7 +24,7 @@ from loadlens_desktop.pages.overview.page import OverviewPage
 from PySide6.QtCore import QTimer
 OverviewPage.show_content = lambda page: print(page.workspace.site.name) or QTimer.singleShot(0, page.window().close)
 """
-    heavy = "print(sorted({'sklearn', 'scipy', 'pandas', 'pint'} & set(sys.modules)))"
+    heavy = "print(sorted({'sklearn', 'scipy', 'pandas', 'pint', 'typer'} & set(sys.modules)))"
     done = run_main(before=close_when_shown, after=heavy)
     assert (done.returncode, done.stdout.splitlines()[0], done.stdout.splitlines()[-1]) == (0, "Demo unit", "[]")
     assert "Traceback" not in done.stderr
@@ -40,6 +40,11 @@ def test_without_a_display_it_says_so(loadlens, monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
     assert "no display" in loadlens(exits=2).stderr
+
+
+def test_a_home_folder_that_cannot_be_made_is_named(loadlens, home):
+    home.write_text("a file in the way")
+    assert "Set LOADLENS_HOME" in loadlens(exits=2).stderr
 
 
 def test_the_self_test_saves_every_page_and_leaves_the_users_files_alone(loadlens, tmp_path, home):

@@ -16,7 +16,7 @@ from loadlens.plant.site_file import write_site
 from loadlens.review.kinds import ReportKind
 from loadlens.review.report import event_report, period_report
 from loadlens.store.site_folder import SiteFolder
-from loadlens_desktop.main import app
+from loadlens_desktop.commands import app
 from loadlens_desktop.reports.writing import write_report
 from tests.desktop.reports import csv_records, pdf_pages, records, sheets
 from tests.engine.review.made import load_findings, make_site, record, review_load_event

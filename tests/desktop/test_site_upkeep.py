@@ -2,15 +2,17 @@
 
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTime
 from PySide6.QtTest import QTest
 
 from loadlens.base.span import Span
 from loadlens.pipeline.ingesting import Intake
 from loadlens.plant.site import Site
+from loadlens.store.pin import Pin
 from loadlens.store.records import Verdict
 from loadlens.store.site_folder import SiteFolder
 from loadlens.training import fit
@@ -19,6 +21,7 @@ from tests.desktop.driving import (
     choose_files,
     click,
     command,
+    import_here,
     notices,
     settle,
     show_page,
@@ -119,6 +122,41 @@ def test_the_data_page_names_each_flaw_and_what_depends_on_the_tag(window, make_
     QTest.keyClicks(page.search, "a coal")
     settle(window)
     assert page.spells.table.texts == [["Frozen", "2024-01-08 01:00", "59 min"]]
+
+
+def test_one_tag_is_forgotten_after_the_pin_and_a_count_and_can_be_brought_back(window, workspace, make_site):
+    make_site(unit_samples(0, 2))
+    Pin(workspace.folder).change("4711")
+    page = show_page(window, "data")
+    page.table.choose("AIR")
+
+    def without_data():
+        return [line[0] for line in page.table.texts if "no data" in line]
+
+    click(page, "Forget samples")
+    type_into(shown_dialog(window).field, "4711")
+    press(shown_dialog(window), "Only those of AIR", "Count")
+    assert shown_dialog(window).text().startswith("Forget 240 samples of AIR, from 2024-01-08 00:00 to 01:59?")
+    assert without_data() == []
+    press(shown_dialog(window), "Forget")
+    assert without_data() == ["AIR"]
+
+    import_here(window, Path(notices(window).rpartition("import ")[2].removesuffix(".")))
+    settle(window)
+    assert without_data() == []
+
+
+def test_forgetting_a_period_withdraws_its_events_and_watching_goes_on(unit):
+    window, journal = unit.window, unit.window.workspace.folder.journal
+    unit.run_until(5)
+    assert journal.events()
+    dialog = open_dialog(window, "forget_samples")
+    dialog.picker.start.setTime(QTime(2, 30))
+    dialog.picker.end.setTime(QTime(4, 30))
+    press(dialog, "Count")
+    press(shown_dialog(window), "Forget")
+    unit.run_until(6)
+    assert (journal.events(), window.header.mode.text()) == ([], "LIVE")
 
 
 def test_the_retrain_dialog_counts_the_events_of_the_period_that_is_left(window, workspace, make_site):

@@ -11,8 +11,7 @@ from loadlens.base.arrays import Floats
 from loadlens.base.span import Span
 from loadlens_desktop.charts.axes import TIME_AXIS_EMS, VALUE_AXIS_EMS, Axes
 from loadlens_desktop.charts.canvas import BOLD, CENTRE, MUTED, RIGHT, Canvas
-from loadlens_desktop.trends import content
-from loadlens_desktop.trends.content import Curve, Trend
+from loadlens_desktop.trends.content import Curve, Shade, Trend
 from loadlens_desktop.trends.legend import curve_pen
 from loadlens_desktop.trends.series import band_outline
 from loadlens_desktop.wording import tr
@@ -25,7 +24,7 @@ class LineChart:
     trends: Sequence[Trend]
     period: Span
     zone: str
-    spans: Sequence[content.Span] = ()
+    spans: Sequence[Shade] = ()
     origin_ms: int | None = None
     """For overlaid events: the axis counts minutes from it, and one key serves every trend."""
     plot_ems: float = 4.6

@@ -14,11 +14,10 @@ from loadlens.review.losses import Remainder, Share, merged_shares
 from loadlens_desktop.charts.axes import TIME_AXIS_EMS, VALUE_AXIS_EMS, Axes
 from loadlens_desktop.charts.canvas import Canvas, mixed
 from loadlens_desktop.reviewing.words import share_name
-from loadlens_desktop.theme import Theme
+from loadlens_desktop.theme import DISTINCT_PENS, Theme
 from loadlens_desktop.wording import clock_time, tr
 
-_PENS = (0, 1, 4, 3)
-"""The theme's pens that are easiest to tell apart side by side."""
+_MOST_COLOURED = 4
 _KEY_EMS = 2.0
 _CAPTION_EMS = 4.6
 _LEAST_GAP_PX = 2
@@ -60,7 +59,7 @@ class OverTimeChart:
     def _layers(self, theme: Theme) -> list[tuple[Share, str]]:
         """Colour is for the largest named shares, and grey for the rest."""
         named = [share for share in self.shares if share.lost_mwh and not isinstance(share.name, Remainder)]
-        layers = [(share, theme.pens[pen]) for share, pen in zip(named, _PENS, strict=False)]
+        layers = [(share, theme.pens[pen]) for share, pen in zip(named[:_MOST_COLOURED], DISTINCT_PENS, strict=False)]
         if rest := [share for share in self.shares if share.lost_mwh and all(share is not each for each, _ in layers)]:
             grey = mixed(theme.muted, theme.field, 0.4)
             layers.append((merged_shares(tr("Others"), rest) if len(rest) > 1 else rest[0], grey))

@@ -1,7 +1,9 @@
 """Asking for files and folders. Each `purpose` starts where it was last left."""
 
+import re
 from pathlib import Path
 
+from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from loadlens_desktop.preferences import Preferences
@@ -27,6 +29,15 @@ def ask_save_path(
 ) -> Path | None:
     name, _ = QFileDialog.getSaveFileName(parent, title, str(_start(preferences, purpose) / suggested_name), kinds)
     return _remembered(preferences, purpose, name)
+
+
+def file_stem(*parts: str) -> str:
+    """A name to suggest, without the characters that Windows forbids."""
+    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "-", " ".join(parts))
+
+
+def dropped_paths(dropped: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in dropped.urls() if url.isLocalFile()]
 
 
 def _start(preferences: Preferences, purpose: str) -> Path:

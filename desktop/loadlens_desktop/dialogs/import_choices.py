@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from zoneinfo import available_timezones
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
@@ -15,6 +14,7 @@ from loadlens.historian.reading.layout import Layout
 from loadlens.historian.reading.questions import Answer
 from loadlens.historian.reading.stamps import Order
 from loadlens.plant.site import Site
+from loadlens.plant.zone_names import zone_names
 from loadlens_desktop.widgets.basics import Text
 from loadlens_desktop.wording import tr
 
@@ -55,7 +55,6 @@ class ImportChoices(QWidget):
         self.delimiter, self.decimal, self.encoding, self.quality_column = Choice(), Choice(), Choice(), Choice()
         self.good_quality = QLineEdit(placeholderText=self.tr("Automatic"))
         self.missing_values = QLineEdit(placeholderText=self.tr("None"))
-        self._zones = sorted(available_timezones())
         fields: dict[str, Choice | QLineEdit] = {
             self.tr("Time zone"): self.zone,
             self.tr("Date order"): self.date_order,
@@ -90,7 +89,7 @@ class ImportChoices(QWidget):
 
     def show_choices(self, site: Site, preview: Preview) -> None:
         settings = site.time.model_dump() | site.export.model_dump()
-        zones = dict.fromkeys(self._zones if site.time.zone in self._zones else [site.time.zone, *self._zones])
+        zones = sorted({*zone_names(), site.time.zone})
         self.zone.offer({_zone_caption(zone): {"zone": zone} for zone in zones}, settings)
         times, tags, values, quality = _found_columns(preview.layout)
         chosen_tags = site.export.tag_columns or ()

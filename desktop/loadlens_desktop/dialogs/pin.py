@@ -2,45 +2,36 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from loadlens.store.pin import Pin
+from loadlens_desktop.dialogs.site_dialog import SiteDialog
 from loadlens_desktop.theme import set_state
-from loadlens_desktop.widgets.basics import Text, column
+from loadlens_desktop.widgets.basics import Text, named
+from loadlens_desktop.wording import tr
 from loadlens_desktop.workspace import Workspace
 
 
 def behind_pin(workspace: Workspace, parent: QWidget, then: Callable[[], object]) -> None:
-    pin = Pin(workspace.folder)
-    if pin.is_set:
-        dialog = PinDialog(pin, parent)
-        workspace.site_closing.connect(dialog.reject)
+    if Pin(workspace.folder).is_set:
+        dialog = PinDialog(workspace, parent)
         dialog.accepted.connect(then)
         dialog.open()
     else:
         then()
 
 
-class PinDialog(QDialog):
-    def __init__(self, pin: Pin, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(self.tr("Engineer's PIN"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._pin = pin
-        self.field = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-        self.field.setAccessibleName(self.tr("PIN"))
+class PinDialog(SiteDialog):
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(workspace, parent, tr("Engineer's PIN"), tr("OK"))
+        self.field = named(QLineEdit(echoMode=QLineEdit.EchoMode.Password), self.tr("PIN"))
         self._prompt = Text(self.tr("This site asks for the engineer's PIN before set-up and model changes."))
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self._check)
-        buttons.rejected.connect(self.reject)
-        layout = column(self._prompt, self.field, buttons, spacing=12)
-        layout.setContentsMargins(16, 16, 16, 12)
-        self.setLayout(layout)
+        self.set_content(self._prompt, self.field)
+        self.field.setFocus()
 
-    def _check(self) -> None:
-        if self._pin.accepts(self.field.text()):
-            self.accept()
+    def accept(self) -> None:
+        if Pin(self.workspace.folder).accepts(self.field.text()):
+            super().accept()
             return
         self._prompt.setText(self.tr("That is not the PIN. Try again."))
         set_state(self._prompt, "major")

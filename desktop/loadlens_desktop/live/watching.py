@@ -14,6 +14,7 @@ from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.live.freshness import stale_after_ms
 from loadlens_desktop.preferences import site_key
 from loadlens_desktop.site_state import SiteState, read_state
+from loadlens_desktop.workers import Worker
 from loadlens_desktop.workspace import Workspace
 
 RETRY_MS = 5 * SECOND_MS
@@ -69,6 +70,17 @@ class Watching(QObject):
         self._workspace.preferences.set(self._key(), "")
         self._halt()
         self._workspace.reload()
+
+    def pause_for(self, job: Worker) -> None:
+        """Until a job that takes away what the watch remembers has ended. Watching then starts afresh."""
+        folder = self._workspace.folder
+
+        def resume() -> None:
+            if self._workspace.is_open and self._workspace.folder is folder:
+                self._resume()
+
+        self._halt()
+        job.busy_changed.connect(resume)
 
     def poll(self) -> None:
         if self._poller:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from loadlens import __version__
 from loadlens_desktop.dialogs.files import ask_save_path
+from loadlens_desktop.dialogs.questions import confirm
 from loadlens_desktop.live.demo import DemoPlayer
 from loadlens_desktop.live.demo_site import DemoHistorian
 from loadlens_desktop.log import save_log
@@ -35,10 +36,8 @@ class HelpCommands(QObject):
         manual.activateWindow()
 
     def _ask_to_restart(self) -> None:
-        box = self._message(self.tr("Restart the demo"), self.tr("Labels and models made on the demo will be deleted."))
-        box.addButton(self.tr("Restart"), QMessageBox.ButtonRole.AcceptRole).clicked.connect(self._restart)
-        box.addButton(QMessageBox.StandardButton.Cancel)
-        box.open()
+        question, loss = self.tr("Restart the demo?"), self.tr("Labels and models made on the demo will be deleted.")
+        confirm(self._window, question, loss, self.tr("Restart"), self._restart)
 
     def _restart(self) -> None:
         self._demo.open(afresh=True)
@@ -69,13 +68,9 @@ class HelpCommands(QObject):
             "It only advises. It reads files, writes nothing to the control system and uses no network.\n\n"
             "Its own files are in {}."
         )
-        box = self._message(self.tr("About LoadLens"), text.format(__version__, self._workspace.preferences.home))
-        box.setIconPixmap(self._window.windowIcon().pixmap(64))
-        box.open()
-
-    def _message(self, title: str, text: str) -> QMessageBox:
         box = QMessageBox(self._window, textFormat=Qt.TextFormat.PlainText)
-        box.setWindowTitle(title)
-        box.setText(text)
+        box.setWindowTitle(self.tr("About LoadLens"))
+        box.setText(text.format(__version__, self._workspace.preferences.home))
+        box.setIconPixmap(self._window.windowIcon().pixmap(64))
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        return box
+        box.open()

@@ -74,25 +74,25 @@ def _export_labels(menus: MenuBar) -> None:
 
 
 def _export_snapshot(menus: MenuBar) -> None:
-    from loadlens_desktop.reviewing.period_dialogs import ask_for_snapshot
+    from loadlens_desktop.reviewing.period_commands import ask_for_snapshot
 
     ask_for_snapshot(menus.workspace, menus.window, _period_on_screen(menus))
 
 
 def _period_report(menus: MenuBar) -> None:
-    from loadlens_desktop.reviewing.period_dialogs import ask_for_period_report
+    from loadlens_desktop.reviewing.period_commands import ask_for_period_report
 
     ask_for_period_report(menus.workspace, menus.window, _period_on_screen(menus))
 
 
 def _shift_report(menus: MenuBar) -> None:
-    from loadlens_desktop.reviewing.period_dialogs import ask_for_shift_report
+    from loadlens_desktop.reviewing.period_commands import ask_for_shift_report
 
     ask_for_shift_report(menus.workspace, menus.window)
 
 
 def _event_report(menus: MenuBar) -> None:
-    from loadlens_desktop.reviewing.period_dialogs import ask_for_event_report
+    from loadlens_desktop.reviewing.period_commands import ask_for_event_report
 
     if (page := _events_page(menus)) and (finding := page.browser.list.current):
         ask_for_event_report(menus.workspace, menus.window, finding)
@@ -103,7 +103,7 @@ def _event_report(menus: MenuBar) -> None:
 
 def _reanalyse(menus: MenuBar) -> None:
     from loadlens_desktop.dialogs.pin import behind_pin
-    from loadlens_desktop.reviewing.period_dialogs import ask_to_reanalyse
+    from loadlens_desktop.reviewing.period_commands import ask_to_reanalyse
 
     ask = partial(ask_to_reanalyse, menus.workspace, menus.window, _period_on_screen(menus))
     behind_pin(menus.workspace, menus.window, ask)

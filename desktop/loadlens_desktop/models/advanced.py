@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 
 from loadlens.monitor.training_options import TrainingOptions
 from loadlens_desktop.widgets.basics import STRETCH, Panel, Text, button, column, row
-from loadlens_desktop.wizard.fields import form
+from loadlens_desktop.widgets.fields import form
 from loadlens_desktop.wording import tr
 
 

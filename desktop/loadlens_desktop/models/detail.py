@@ -12,9 +12,9 @@ from loadlens_desktop.models.actions import export_model, promote
 from loadlens_desktop.models.confusion import Confusion
 from loadlens_desktop.models.figures import ByCause, Headlines
 from loadlens_desktop.models.makeup import KnownCauses, Recipe
-from loadlens_desktop.models.sections import sections
-from loadlens_desktop.theme import set_state
+from loadlens_desktop.theme import set_look, set_state
 from loadlens_desktop.widgets.basics import STRETCH, Panel, Text, button, column, row, scrolling
+from loadlens_desktop.widgets.sections import sections
 from loadlens_desktop.wording import date_time
 from loadlens_desktop.workspace import Workspace
 
@@ -68,8 +68,7 @@ class VersionDetail(Panel):
         self._trained.setText(", ".join(trained + [self.tr("on simulated data")] * workspace.site.is_simulated))
         self._promote.setVisible(bool(view.version and model and not view.is_active))
         self._promote.setEnabled(workspace.is_writable)
-        self._promote.setProperty("kind", "" if figures and figures.verdict.standing == Standing.WORSE else "primary")
-        self._promote.style().polish(self._promote)
+        set_look(self._promote, "kind", "" if figures and figures.verdict.standing == Standing.WORSE else "primary")
         self._export.setVisible(bool(view.version and model))
         self._show_verdict(view)
         comparison = figures.comparison if figures else None

@@ -9,7 +9,7 @@ from loadlens.plant.roles import MILLS, find_role, on_mill
 from loadlens_desktop.models.advanced import diagnoser_recipes, sampler_switches, sensor_recipes
 from loadlens_desktop.widgets.basics import STRETCH, Text, column
 from loadlens_desktop.widgets.cell_table import Cell, CellTable, Column, Line
-from loadlens_desktop.wording import date_time, duration, tr
+from loadlens_desktop.wording import duration, span_text, tr
 
 
 class KnownCauses(QWidget):
@@ -75,18 +75,15 @@ class Recipe(QWidget):
         self.setLayout(layout)
 
     def show_model(self, model: Model, zone: str) -> None:
-        def period(start_ms: int, end_ms: int) -> str:
-            return self.tr("{} to {}").format(date_time(start_ms, zone), date_time(end_ms, zone))
-
         options, none = model.options, self.tr("None")
         diagnoser = [diagnoser_recipes()[options.diagnoser.recipe], self.tr("{} trees").format(options.diagnoser.trees)]
         if options.diagnoser.oversample:
             diagnoser += [caption for name, caption in sampler_switches().items() if getattr(options.diagnoser, name)]
         texts = (
             self.tr("{}, a row every {}").format(
-                period(model.start_ms, model.end_ms), duration(model.site.time.period_ms)
+                span_text((model.start_ms, model.end_ms), zone), duration(model.site.time.period_ms)
             ),
-            "\n".join(period(*span) for span in options.left_out) or none,
+            "\n".join(span_text(span, zone) for span in options.left_out) or none,
             f"{len(model.tags):,}",
             ". ".join(diagnoser) if model.diagnoser else none,
             f"{sensor_recipes()[options.soft_sensor.recipe]}\n{', '.join(sensor.name for sensor in model.soft_sensors)}"

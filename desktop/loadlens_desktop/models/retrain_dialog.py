@@ -20,13 +20,13 @@ from loadlens.training.comparison import held_back_span
 from loadlens_desktop.dialogs.pin import behind_pin
 from loadlens_desktop.models.actions import is_training, start_training
 from loadlens_desktop.models.advanced import AdvancedOptions
-from loadlens_desktop.models.sections import sections
 from loadlens_desktop.theme import set_state
-from loadlens_desktop.trends import content
+from loadlens_desktop.trends.content import Shade, Trend
 from loadlens_desktop.trends.sources import event_spans, tag_trends
 from loadlens_desktop.trends.stack import TrendStack
 from loadlens_desktop.widgets.basics import STRETCH, Panel, Text, button, column, holder, row
 from loadlens_desktop.widgets.cell_table import Cell, CellTable, Column
+from loadlens_desktop.widgets.sections import sections
 from loadlens_desktop.widgets.time_field import TimeField
 from loadlens_desktop.wording import date_time, duration, tr
 from loadlens_desktop.workspace import Workspace
@@ -40,8 +40,8 @@ class _Past:
     labels: list[Label]
     unreviewed: list[Span]
     learned_until_ms: int | None
-    trends: list[content.Trend]
-    events: list[content.Span]
+    trends: list[Trend]
+    events: list[Shade]
 
 
 def ask_to_retrain(workspace: Workspace, parent: QWidget) -> None:
@@ -140,7 +140,7 @@ class RetrainDialog(QDialog):
             Span(period.end_ms, self._history.end_ms),
             *self._left_out,
         ]
-        shaded = [content.Span(*span, "selected") for span in unused if span.start_ms < span.end_ms]
+        shaded = [Shade(*span, "selected") for span in unused if span.start_ms < span.end_ms]
         self.timeline.show_trends(past.trends, zone, spans=[*past.events, *shaded])
         self.left_out.show_lines(
             [Column(self.tr("From")), Column(self.tr("To")), Column(self.tr("Length"), stretches=True)],

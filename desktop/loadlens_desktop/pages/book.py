@@ -1,6 +1,5 @@
-"""The pages and their tabs. For a quick start, each is imported once that is over, and built when first wanted."""
+"""The pages and their tabs. For a quick start, each is imported and built when first wanted."""
 
-from functools import partial
 from typing import get_args
 
 from PySide6.QtCore import QTimer
@@ -11,8 +10,6 @@ from loadlens_desktop.pages.base import Page
 from loadlens_desktop.workspace import PageName, Workspace
 
 PAGE_NAMES: tuple[PageName, ...] = get_args(PageName)
-_IMPORT_AFTER_MS = 2000
-_IMPORT_EVERY_MS = 200
 
 
 class PageBook(QStackedWidget):
@@ -28,8 +25,6 @@ class PageBook(QStackedWidget):
             self.tabs.setTabToolTip(position, f"Ctrl+{position + 1}")
         self.tabs.currentChanged.connect(lambda position: self.show_page(PAGE_NAMES[position]))
         workspace.page_requested.connect(self.show_page)
-        for position, name in enumerate(PAGE_NAMES):
-            QTimer.singleShot(_IMPORT_AFTER_MS + position * _IMPORT_EVERY_MS, self, partial(_page_class, name))
 
     @property
     def current_name(self) -> PageName:
@@ -71,7 +66,7 @@ def _page_class(name: PageName) -> type[Page]:
 
             return TrendsPage
         case "data":
-            from loadlens_desktop.pages.data import DataPage
+            from loadlens_desktop.pages.data.page import DataPage
 
             return DataPage
         case "models":

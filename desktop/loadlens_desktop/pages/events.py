@@ -10,13 +10,13 @@ from loadlens.base.clock import DAY_MS
 from loadlens.review.losses import Share
 from loadlens_desktop.pages.base import Page
 from loadlens_desktop.reviewing.event_browser import EventBrowser
-from loadlens_desktop.reviewing.form import section_tabs
 from loadlens_desktop.reviewing.listing import Listing, read_listing
 from loadlens_desktop.reviewing.losses_panel import LossesPanel
 from loadlens_desktop.reviewing.spans_panel import SpansPanel
 from loadlens_desktop.reviewing.words import share_name
 from loadlens_desktop.widgets.basics import STRETCH, button, column, row
 from loadlens_desktop.widgets.period_picker import PeriodChoice, PeriodPicker
+from loadlens_desktop.widgets.sections import section_tabs
 from loadlens_desktop.workspace import Workspace
 
 LIST_TAB, LOSSES_TAB, SPANS_TAB = range(3)

@@ -16,9 +16,9 @@ from loadlens_desktop.charts.canvas import BOLD, CENTRE, RIGHT, SMALL, Canvas, S
 from loadlens_desktop.reports.document import Document
 from loadlens_desktop.reports.event_pages import add_costly_event, add_event_report
 from loadlens_desktop.reports.period_pages import add_event_list, add_period_report, add_shift_report
-from loadlens_desktop.reviewing.words import causes_text, gaps_text, report_title, span_text
+from loadlens_desktop.reviewing.words import causes_text, gaps_text, report_title
 from loadlens_desktop.theme import GREY
-from loadlens_desktop.wording import date_time, tr
+from loadlens_desktop.wording import date_time, span_text, tr
 
 _PAPER = replace(GREY, field="#ffffff", panel="#f0f2f5", grid="#e3e6ea", band="#d9e0e8", major_tint="#f9e7e2")
 _PIXELS_AN_INCH = 96

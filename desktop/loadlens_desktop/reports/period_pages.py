@@ -15,7 +15,7 @@ from loadlens_desktop.reports.summaries import period_summary
 from loadlens_desktop.reviewing import words
 from loadlens_desktop.reviewing.event_story import entered_facts
 from loadlens_desktop.trends.sources import Table, load_trends, shading
-from loadlens_desktop.wording import NO_VALUE, date_time, duration, percent, quantity, signed, tr
+from loadlens_desktop.wording import NO_VALUE, date_time, duration, percent, quantity, signed, span_text, tr
 
 LEAD = Style(1.1)
 MOST_EVENTS_LISTED = 500
@@ -175,5 +175,5 @@ def _add_gaps(document: Document, report: Report) -> None:
         document.heading(
             tr("Data gaps") if is_all else tr("The longest {} of {:,} data gaps").format(len(longest), len(gaps))
         )
-        told = (f"{words.span_text(gap, report.zone)} ({duration(gap.end_ms - gap.start_ms)})" for gap in longest)
+        told = (f"{span_text(gap, report.zone)} ({duration(gap.end_ms - gap.start_ms)})" for gap in longest)
         document.paragraph("; ".join(told) + ".")

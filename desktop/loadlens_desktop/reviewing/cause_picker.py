@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from loadlens.base.errors import InputError
 from loadlens.review.labelling import checked_cause_name
-from loadlens_desktop.reviewing.form import named
-from loadlens_desktop.widgets.basics import Text, button, column, row
+from loadlens_desktop.widgets.basics import Text, button, column, named, row
 from loadlens_desktop.wording import percent
 
 _NAME_ROLE = Qt.ItemDataRole.UserRole

@@ -9,10 +9,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QWidget
 
 from loadlens.review.findings import Finding, ReviewState
-from loadlens_desktop.reviewing.form import named
 from loadlens_desktop.reviewing.listing import EQUIPMENT_MARK, EventLine, Listing
 from loadlens_desktop.reviewing.words import energy
-from loadlens_desktop.widgets.basics import STRETCH, ShortText, Text, button, column, row
+from loadlens_desktop.widgets.basics import STRETCH, ShortText, Text, button, column, named, row
 from loadlens_desktop.widgets.cell_table import CellTable, Column, Line
 from loadlens_desktop.wording import counted, plain_caption
 

@@ -21,13 +21,13 @@ from loadlens_desktop.reviewing.event_story import (
     overlay_trends,
     record_facts,
 )
-from loadlens_desktop.reviewing.form import section_tabs
 from loadlens_desktop.reviewing.label_dialog import label_span
 from loadlens_desktop.reviewing.similar_panel import SimilarPanel
 from loadlens_desktop.trends.content import Trend
 from loadlens_desktop.trends.stack import TrendStack
 from loadlens_desktop.widgets.basics import STRETCH, ShortText, Text, column, holder, row, scrolling
 from loadlens_desktop.widgets.causes import CauseList
+from loadlens_desktop.widgets.sections import section_tabs
 from loadlens_desktop.workspace import Workspace
 
 TRENDS_TAB, EVIDENCE_TAB, SIMILAR_TAB, RECORD_TAB = range(4)

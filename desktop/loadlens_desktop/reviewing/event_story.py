@@ -14,16 +14,14 @@ from loadlens.review.findings import Finding, ReviewState
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.charts.lines import LineChart
 from loadlens_desktop.reviewing.words import energy, kind_name, listed, relative_time, verdict_text
-from loadlens_desktop.trends import content
-from loadlens_desktop.trends.content import Curve, Trend
+from loadlens_desktop.theme import DISTINCT_PENS
+from loadlens_desktop.trends.content import Curve, Shade, Trend
 from loadlens_desktop.trends.series import Series
 from loadlens_desktop.trends.sources import Table, load_trends, shading, tag_trends
 from loadlens_desktop.wording import date_time, tr
 
 _MOST_TAG_TRENDS = 5
 _OVERLAID_TAGS = 2
-_PENS = (0, 1, 4, 3, 2, 5)
-"""The theme's pens, with those that are easiest to tell apart first."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class EventTrends:
     load: list[Trend]
     causes: list[Trend]
     tags: list[Trend]
-    spans: list[content.Span]
+    spans: list[Shade]
 
     def fitting(self, room: int) -> list[Trend]:
         """Those that fit in so many plots' height. The deviation is dropped first, as the load plot shows it."""
@@ -44,7 +42,7 @@ def event_trends(folder: SiteFolder, detail: EventDetail, task: Task = UNWATCHED
     table = Table(detail.results, site.time.gap_ms)
     scores = [
         Curve(table.series(100 * values), cause, pen=pen)
-        for (cause, values), pen in zip(detail.cause_scores.items(), _PENS, strict=False)
+        for (cause, values), pen in zip(detail.cause_scores.items(), DISTINCT_PENS, strict=False)
     ]
     return EventTrends(
         load=load_trends(table, site.load) if site.load else [],
@@ -116,7 +114,7 @@ def _first_facts(first: Event, zone: str) -> list[tuple[str, str]]:
 
 
 def _overlaid(series: Series, place: int) -> Curve:
-    return Curve(series, str(place), "thin", _PENS[place]) if place else Curve(series, tr("This event"))
+    return Curve(series, str(place), "thin", DISTINCT_PENS[place]) if place else Curve(series, tr("This event"))
 
 
 def _verdict(event: Event, *, with_cost: bool = False) -> str:

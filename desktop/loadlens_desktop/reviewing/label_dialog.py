@@ -13,12 +13,12 @@ from loadlens.review.labelling import Entry, is_blank, known_causes, label_event
 from loadlens.store.errors import ReadOnlySite
 from loadlens.store.records import EventRecord, Review, Verdict, current_user
 from loadlens.store.site_folder import SiteFolder
+from loadlens_desktop.dialogs.site_dialog import SiteDialog
 from loadlens_desktop.reviewing.cause_picker import CausePicker
-from loadlens_desktop.reviewing.form import SiteDialog
-from loadlens_desktop.reviewing.words import kind_name, span_text
+from loadlens_desktop.reviewing.words import kind_name
 from loadlens_desktop.theme import set_state
 from loadlens_desktop.widgets.basics import STRETCH, ShortText, Text, row
-from loadlens_desktop.wording import date_time, tr
+from loadlens_desktop.wording import date_time, span_text, tr
 from loadlens_desktop.workspace import Workspace
 
 _LEAST_SCORE_OFFERED = 0.05

@@ -13,12 +13,12 @@ from loadlens.review.labelling import save_reviews
 from loadlens.review.merging import Conflict, Merge, plan_merge
 from loadlens.store.records import Review
 from loadlens.store.site_folder import SiteFolder
-from loadlens_desktop.dialogs.files import ask_file, ask_save_path
-from loadlens_desktop.reviewing.form import SiteDialog, file_stem, named
-from loadlens_desktop.reviewing.words import span_text, verdict_text
+from loadlens_desktop.dialogs.files import ask_file, ask_save_path, file_stem
+from loadlens_desktop.dialogs.site_dialog import SiteDialog
+from loadlens_desktop.reviewing.words import verdict_text
 from loadlens_desktop.theme import set_state
-from loadlens_desktop.widgets.basics import STRETCH, Text, button, row
-from loadlens_desktop.wording import counted, date_time, tr
+from loadlens_desktop.widgets.basics import STRETCH, Text, button, named, row
+from loadlens_desktop.wording import counted, date_time, span_text, tr
 from loadlens_desktop.workspace import Workspace
 
 

@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTreeWidget, QTreeWid
 from loadlens.review.detail import EventDetail
 from loadlens_desktop.charts.view import ChartView
 from loadlens_desktop.reviewing.event_story import entered_facts, overlay_chart
-from loadlens_desktop.reviewing.form import named
 from loadlens_desktop.reviewing.label_dialog import edit_review
 from loadlens_desktop.reviewing.words import lessons
 from loadlens_desktop.trends.content import Trend
-from loadlens_desktop.widgets.basics import Text, button, column, holder, row
+from loadlens_desktop.widgets.basics import Text, button, column, holder, named, row
 from loadlens_desktop.widgets.empty import EmptyState
 from loadlens_desktop.wording import date_time, percent, plain_tip
 from loadlens_desktop.workspace import Workspace

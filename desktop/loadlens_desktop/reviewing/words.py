@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from loadlens.base.span import Span
 from loadlens.monitor.events import Event
 from loadlens.plant.causes import find_cause
 from loadlens.plant.site import Site
@@ -15,7 +14,7 @@ from loadlens.review.losses import Remainder, Share
 from loadlens.review.period import PeriodSummary
 from loadlens.review.quality import TrackingQuality
 from loadlens.store.records import Review, Verdict
-from loadlens_desktop.wording import NO_VALUE, counted, date_time, duration, moment, number, percent, signed, tr
+from loadlens_desktop.wording import NO_VALUE, counted, duration, number, percent, signed, tr
 
 
 @dataclass(frozen=True)
@@ -35,10 +34,6 @@ def hours(count: float) -> str:
 
 def listed(names: tuple[str, ...] | list[str]) -> str:
     return " + ".join(names)
-
-
-def span_text(span: Span, zone: str) -> str:
-    return tr("{} to {}").format(date_time(span.start_ms, zone), moment(span.end_ms, zone, span.start_ms))
 
 
 def relative_time(offset_ms: int) -> str:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from loadlens.base.arrays import Floats
 from loadlens_desktop.theme import current_theme
-from loadlens_desktop.trends.content import Span
+from loadlens_desktop.trends.content import Shade
 
 _EDGE_HEIGHT = 3
 _MOST_TINTED = 40
@@ -26,7 +26,7 @@ class Backdrop(QGraphicsItem):
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self._area = QRectF()
         self._view = QRectF(0, 0, 1, 1)
-        self._spans: Sequence[Span] = ()
+        self._spans: Sequence[Shade] = ()
         self._grid: list[QLineF] = []
         self._zero: list[QLineF] = []
         self._band = QPainterPath()
@@ -49,7 +49,7 @@ class Backdrop(QGraphicsItem):
     def set_band(self, times_ms: Floats, values: Floats) -> None:
         self._band = pg.arrayToQPath(self._x(times_ms), self._y(values), connect="finite")
 
-    def set_spans(self, spans: Sequence[Span]) -> None:
+    def set_spans(self, spans: Sequence[Shade]) -> None:
         self._spans = spans
         self.update()
 

@@ -10,13 +10,13 @@ from loadlens.base.clock import HOUR_MS
 from loadlens.base.span import Span
 from loadlens.base.task import Task
 from loadlens.store.site_folder import SiteFolder
-from loadlens_desktop.trends import content
+from loadlens_desktop.trends.content import Shade, Trend
 from loadlens_desktop.trends.sources import event_spans
 from loadlens_desktop.trends.stack import SHORTEST_PERIOD_MS, TrendStack
 from loadlens_desktop.trends.timeline import Timeline, around, whole
 from loadlens_desktop.workspace import Workspace
 
-Source = Callable[[SiteFolder, Span, Task], Sequence[content.Trend]]
+Source = Callable[[SiteFolder, Span, Task], Sequence[Trend]]
 
 _USUAL_ROWS = 240
 _MOST_ZOOM = 8
@@ -125,7 +125,7 @@ class TrendBrowser(QObject):
             span = Span(span.start_ms, min(span.end_ms, self._until_ms + 1))
         self.worker.follow(partial(_read, self._source, self._workspace.folder, span, self._equipment), self._show)
 
-    def _show(self, found: tuple[Sequence[content.Trend], list[content.Span]]) -> None:
+    def _show(self, found: tuple[Sequence[Trend], list[Shade]]) -> None:
         trends, spans = found
         self.stack.show_trends(trends, self._workspace.zone, self.period, spans)
         self.moved.emit()
@@ -149,6 +149,6 @@ class TrendBrowser(QObject):
 
 def _read(
     source: Source, folder: SiteFolder, span: Span, equipment: str | None, task: Task
-) -> tuple[Sequence[content.Trend], list[content.Span]]:
+) -> tuple[Sequence[Trend], list[Shade]]:
     shaded = [replace(each, end_ms=min(each.end_ms, span.end_ms)) for each in event_spans(folder, span, equipment)]
     return source(folder, span, task), shaded

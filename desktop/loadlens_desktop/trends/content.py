@@ -52,7 +52,7 @@ class Trend:
 
 
 @dataclass(frozen=True)
-class Span:
+class Shade:
     """A shaded stretch of time: `major` for a load event, `minor` for an equipment event."""
 
     start_ms: int

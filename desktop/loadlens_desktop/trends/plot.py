@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsItem, QSizePolicy, QWidget
 from loadlens.base.arrays import Floats
 from loadlens_desktop.theme import current_theme
 from loadlens_desktop.trends.backdrop import Backdrop
-from loadlens_desktop.trends.content import Span, Trend
+from loadlens_desktop.trends.content import Shade, Trend
 from loadlens_desktop.trends.legend import Legend, curve_pen
 from loadlens_desktop.trends.series import band_outline
 from loadlens_desktop.trends.ticks import time_ticks, value_ticks
@@ -59,7 +59,7 @@ class TrendPlot(QWidget):
         self.setAccessibleName(trend.title)
         self._redraw()
 
-    def show_spans(self, spans: Sequence[Span]) -> None:
+    def show_spans(self, spans: Sequence[Shade]) -> None:
         self._backdrop.set_spans(spans)
 
     def show_lines(self, crosshair_ms: int | None, cursors_ms: Sequence[int]) -> None:

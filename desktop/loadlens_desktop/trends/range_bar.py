@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from loadlens.base.clock import DAY_MS, HOUR_MS
 from loadlens_desktop.trends.browser import TrendBrowser
 from loadlens_desktop.widgets.basics import STRETCH, ShortText, button, row
-from loadlens_desktop.wording import date_time, moment, plain_tip
+from loadlens_desktop.wording import plain_tip, span_text
 from loadlens_desktop.workspace import Workspace
 
 HOURS_TO_A_WEEK = (2 * HOUR_MS, 8 * HOUR_MS, DAY_MS, 7 * DAY_MS)
@@ -44,12 +44,12 @@ class RangeBar(QWidget):
         workspace.live.changed.connect(self._show)
 
     def _show(self) -> None:
-        timeline, (start_ms, end_ms), zone = self._browser.timeline, self._browser.period, self._workspace.zone
+        timeline = self._browser.timeline
         for length_ms, preset in self._presets.items():
             preset.setChecked(length_ms == timeline.length_ms)
         self.follow.setText(self.tr("Follow live") if self._workspace.live.is_watching else self.tr("Latest"))
         self.follow.setChecked(timeline.end_ms is None)
-        self.period_text.setText(self.tr("{} to {}").format(date_time(start_ms, zone), moment(end_ms, zone, start_ms)))
+        self.period_text.setText(span_text(self._browser.period, self._workspace.zone))
 
     def _show_progress(self, stage: str, done: float) -> None:
         if self._browser.timeline.length_ms > HOURS_TO_A_WEEK[-1]:

@@ -89,7 +89,7 @@ def band_outline(low: Series, high: Series, start_ms: float, end_ms: float, pixe
     """A closed outline for each unbroken stretch between two series on the same times, with NaN between."""
     below, above = low.envelope(start_ms, end_ms, pixels), high.envelope(start_ms, end_ms, pixels)
     known = np.isfinite(below.low + above.high)
-    edges = np.union1d(low.breaks(below), np.flatnonzero(np.diff(known)) + 1)
+    edges = np.sort(np.append(low.breaks(below), np.flatnonzero(np.diff(known)) + 1))
     times_ms: list[Floats | Ints] = [np.empty(0)]
     values: list[Floats] = [np.empty(0)]
     for run in np.split(np.arange(len(known)), edges):

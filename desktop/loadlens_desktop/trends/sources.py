@@ -19,8 +19,7 @@ from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.plant.site import LoadSettings, Site
 from loadlens.store.records import Outline
 from loadlens.store.site_folder import SiteFolder
-from loadlens_desktop.trends import content
-from loadlens_desktop.trends.content import Band, Curve, Trend
+from loadlens_desktop.trends.content import Band, Curve, Shade, Trend
 from loadlens_desktop.trends.series import Series
 from loadlens_desktop.wording import tr
 
@@ -49,7 +48,7 @@ class Table:
         return Series(self.results.times_ms, self.values(values) if isinstance(values, str) else values, self.gap_ms)
 
 
-def event_spans(folder: SiteFolder, span: Span, equipment: str | None = None) -> list[content.Span]:
+def event_spans(folder: SiteFolder, span: Span, equipment: str | None = None) -> list[Shade]:
     """With `equipment`, the events of other equipment are left out."""
     events = folder.journal.outlines(*span)
     return [
@@ -57,11 +56,9 @@ def event_spans(folder: SiteFolder, span: Span, equipment: str | None = None) ->
     ]
 
 
-def shading(event: Event | Outline, site: Site) -> content.Span:
+def shading(event: Event | Outline, site: Site) -> Shade:
     """From the start of the period that its first row sums up."""
-    return content.Span(
-        event.start_ms - site.time.period_ms, event.end_ms, "major" if event.kind == "load" else "minor"
-    )
+    return Shade(event.start_ms - site.time.period_ms, event.end_ms, "major" if event.kind == "load" else "minor")
 
 
 def load_trends(table: Table, load: LoadSettings) -> list[Trend]:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from loadlens.base.clock import DAY_MS, HOUR_MS, MINUTE_MS
-from loadlens_desktop.trends.content import Span, Trend
+from loadlens_desktop.trends.content import Shade, Trend
 from loadlens_desktop.trends.plot import TIME_AXIS_HEIGHT, TrendPlot
 from loadlens_desktop.widgets.basics import column
 
@@ -41,13 +41,13 @@ class TrendStack(QWidget):
         self._movable, self._bare = movable, bare
         self._zone = "UTC"
         self._plots: list[TrendPlot] = []
-        self._spans: Sequence[Span] = ()
+        self._spans: Sequence[Shade] = ()
         self._span_times_ms = np.empty((0, 2), np.int64)
         self._values_at_ms: int | None = None
         self._is_marked = False
         self._grabbed: tuple[float, int] | None = None
         self._dragged = False
-        self._selection: Span | None = None
+        self._selection: Shade | None = None
         self._layout = column(spacing=2)
         self.setLayout(self._layout)
         self.setMouseTracking(not bare)
@@ -59,7 +59,7 @@ class TrendStack(QWidget):
         return self._plots[: len(self.trends)]
 
     def show_trends(
-        self, trends: Sequence[Trend], zone: str, period_ms: tuple[int, int] | None = None, spans: Sequence[Span] = ()
+        self, trends: Sequence[Trend], zone: str, period_ms: tuple[int, int] | None = None, spans: Sequence[Shade] = ()
     ) -> None:
         self.trends, self._zone, self._spans = trends, zone, spans
         self._span_times_ms = np.array([(span.start_ms, span.end_ms) for span in spans], np.int64).reshape(-1, 2)
@@ -105,7 +105,7 @@ class TrendStack(QWidget):
         grabbed_x, grabbed_ms = self._grabbed
         self._dragged |= abs(event.position().x() - grabbed_x) >= QApplication.startDragDistance()
         if self._dragged and (self._selection or event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
-            self._selection = Span(min(grabbed_ms, time_ms), max(grabbed_ms, time_ms), "selected")
+            self._selection = Shade(min(grabbed_ms, time_ms), max(grabbed_ms, time_ms), "selected")
             self._show_spans()
         elif self._dragged:
             self._pan(grabbed_ms - time_ms)

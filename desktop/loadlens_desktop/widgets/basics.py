@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from loadlens_desktop.wording import plain_tip
 
+Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
 
 GAP = 8
@@ -73,6 +74,12 @@ def button(caption: str, on_click: Callable[[], object], *, kind: str = "", tip:
     made.setToolTip(plain_tip(tip))
     made.clicked.connect(lambda: on_click())
     return made
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """For screen readers, where no label stands beside it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def row(*items: QWidget | QLayout | None, spacing: int = GAP) -> QHBoxLayout:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from loadlens_desktop.dialogs.questions import confirm
-from loadlens_desktop.theme import set_state
+from loadlens_desktop.theme import set_look, set_state
 from loadlens_desktop.widgets.basics import Text, button, column, holder, row, scrolling
 from loadlens_desktop.widgets.empty import EmptyState
 from loadlens_desktop.wizard.step import Draft, Step
@@ -125,8 +125,7 @@ class StepDialog(QDialog):
         self._next.setEnabled(not is_last and not problem)
         self._finish.setEnabled(not problem and not self.draft.is_reading)
         for each, is_primary in ((self._next, not is_last), (self._finish, is_last)):
-            each.setProperty("kind", "primary" if is_primary else "")
-            each.style().polish(each)
+            set_look(each, "kind", "primary" if is_primary else "")
 
     def _try_to_finish(self) -> None:
         if troubled := [place for place, step in enumerate(self.steps) if step.problem]:

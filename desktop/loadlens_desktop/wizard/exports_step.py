@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from loadlens.pipeline.setting_up import sample_exports
-from loadlens_desktop.dialogs.files import ask_files, ask_folder
+from loadlens_desktop.dialogs.files import ask_files, ask_folder, dropped_paths
 from loadlens_desktop.dialogs.import_preview import ImportPreview
 from loadlens_desktop.widgets.basics import ShortText, button, column, holder, row
 from loadlens_desktop.widgets.empty import EmptyState
@@ -81,10 +81,10 @@ class ExportsStep(Step):
             self.preview.show_files(paths, self.draft.site)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+        event.setAccepted(bool(dropped_paths(event.mimeData())))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.choose([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        self.choose(dropped_paths(event.mimeData()))
 
     def _ask_files(self) -> None:
         title, kinds = self.tr("Choose exports"), self.tr("All files (*)")

@@ -15,12 +15,12 @@ from loadlens.pipeline.setting_up import Sample, completed, power_unit, suggest_
 from loadlens.plant.roles import COMMAND_ROLE, OUTPUT_ROLE
 from loadlens.plant.site import LoadSettings, Site
 from loadlens.plant.site_edits import with_load, with_unit
-from loadlens_desktop.trends.content import Span, Trend
+from loadlens_desktop.trends.content import Shade, Trend
 from loadlens_desktop.trends.sources import Table, load_trends
 from loadlens_desktop.trends.stack import TrendStack
 from loadlens_desktop.widgets.basics import GAP, Panel, Text, column, holder
 from loadlens_desktop.widgets.empty import EmptyState
-from loadlens_desktop.wizard.fields import NumberField
+from loadlens_desktop.widgets.fields import NumberField
 from loadlens_desktop.wizard.step import Draft, Step
 from loadlens_desktop.wizard.tag_list_button import TagListButton
 from loadlens_desktop.wizard.tag_picker import TagPicker
@@ -32,7 +32,7 @@ _SUSPICIOUS_SHARE = 0.5
 @dataclass(frozen=True)
 class _Preview:
     trends: list[Trend]
-    spans: list[Span]
+    spans: list[Shade]
     lost_mwh: float
     deviating_share: float
 
@@ -194,7 +194,7 @@ def _preview(site: Site, sample: Sample, task: Task) -> _Preview:
     update = analyze_rows(completed(gridded, sample), None, sample.rows, task)
     return _Preview(
         load_trends(Table(update.results, gridded.time.gap_ms), site.load),
-        [Span(event.start_ms - gridded.time.period_ms, event.end_ms, "major") for event in update.events],
+        [Shade(event.start_ms - gridded.time.period_ms, event.end_ms, "major") for event in update.events],
         sum(event.lost_mwh for event in update.events),
         float(np.mean(update.results.columns["load_state"] == LoadState.DEVIATING)),
     )

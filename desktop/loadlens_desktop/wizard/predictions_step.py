@@ -10,7 +10,7 @@ from loadlens.training.starter import mill_sensors
 from loadlens_desktop.widgets.basics import STRETCH, Panel, Text, button, column, holder, row
 from loadlens_desktop.widgets.cell_table import Cell, CellTable, Column
 from loadlens_desktop.widgets.empty import EmptyState
-from loadlens_desktop.wizard.fields import NumberField, form
+from loadlens_desktop.widgets.fields import NumberField, form
 from loadlens_desktop.wizard.step import Draft, Step
 from loadlens_desktop.wizard.tag_picker import TagPicker, tag_caption
 from loadlens_desktop.wording import tr

@@ -1,16 +1,16 @@
 """The site's name and place, how much history it keeps, its PIN and its grid's standards."""
 
 from pathlib import Path
-from zoneinfo import available_timezones
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLayout, QLineEdit, QSizePolicy
 
 from loadlens.pipeline.setting_up import new_site_path
 from loadlens.plant.site import HistorySettings, IndexSettings
+from loadlens.plant.zone_names import zone_names
 from loadlens.store.pin import SHORTEST_PIN
 from loadlens_desktop.dialogs.files import ask_folder
 from loadlens_desktop.widgets.basics import STRETCH, Panel, ShortText, Text, button, column, holder, row
-from loadlens_desktop.wizard.fields import NumberField, form
+from loadlens_desktop.widgets.fields import NumberField, form
 from loadlens_desktop.wizard.step import Draft, Step
 from loadlens_desktop.wording import tr
 
@@ -82,7 +82,7 @@ class SiteStep(Step):
         self.name_field.setText(site.name)
         if self.zone.findText(site.time.zone) < 0:
             self.zone.clear()
-            self.zone.addItems(sorted({*available_timezones(), site.time.zone}))
+            self.zone.addItems(sorted({*zone_names(), site.time.zone}))
         self.zone.setCurrentText(site.time.zone)
         self.period.show_number(site.time.period_s or self.draft.sample.period_s)
         self.keep_days.show_number(site.history.keep_days)

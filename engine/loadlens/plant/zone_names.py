@@ -25,7 +25,13 @@ def zone_named(typed: str) -> str:
 
 
 @cache
+def zone_names() -> tuple[str, ...]:
+    """Listing them opens hundreds of files."""
+    return tuple(sorted(available_timezones()))
+
+
+@cache
 def _names_by_key() -> dict[str, str]:
-    names = sorted(available_timezones())
+    names = zone_names()
     cities = {name.rpartition("/")[2].casefold(): name for name in names if not name.startswith(("Etc/", "US/"))}
     return cities | {name.casefold(): name for name in names}

@@ -64,5 +64,5 @@ def test_an_input_is_never_overwritten(train, lines, tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, loadlens_desktop.main; print(*{'numpy', 'pydantic', 'PySide6'} & set(sys.modules), end='')"
+    script = "import sys, loadlens_desktop.commands; print(*{'numpy', 'pydantic', 'PySide6'} & {*sys.modules}, end='')"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout == b""

@@ -11,7 +11,7 @@ from loadlens.base.task import Task
 from loadlens.plant.site import Site
 from loadlens_desktop.theme import current_theme
 from loadlens_desktop.trends.stack import TrendStack
-from loadlens_desktop.wording import date_time, tr
+from loadlens_desktop.wording import span_text, tr
 
 _MARGIN = 12
 _CAPTION_HEIGHT = 28
@@ -23,7 +23,7 @@ def captioned_picture(stack: TrendStack, site: Site) -> QImage:
     picture = QImage(round(width * scale), round(height * scale), QImage.Format.Format_RGB32)
     picture.setDevicePixelRatio(scale)
     picture.fill(QColor(theme.panel))
-    period = tr("{} to {}").format(*(date_time(time_ms, zone) for time_ms in stack.period_ms))
+    period = span_text(stack.period_ms, zone)
     caption = ", ".join(filter(None, (site.name, period, zone, tr("SIMULATED") if site.is_simulated else "")))
     with QPainter(picture) as painter:
         painter.setFont(stack.font())

@@ -12,51 +12,18 @@ from loadlens.base.span import Span
 from loadlens.base.task import Task
 from loadlens.review.findings import Finding
 from loadlens.review.kinds import ReportKind
-from loadlens.review.period import whole_period
 from loadlens.review.report import Report, event_report, period_report
 from loadlens.review.request import SHIFT_MS
 from loadlens.store.site_folder import SiteFolder
 from loadlens.store.snapshot import export_snapshot
-from loadlens_desktop.dialogs.files import ask_save_path
+from loadlens_desktop.dialogs.files import ask_save_path, file_stem
+from loadlens_desktop.dialogs.period import PeriodDialog
 from loadlens_desktop.notices import Notice
 from loadlens_desktop.reports.writing import SUFFIXES, write_report
-from loadlens_desktop.reviewing.form import SiteDialog, file_stem
 from loadlens_desktop.reviewing.words import report_title
-from loadlens_desktop.widgets.basics import STRETCH, Text, row
-from loadlens_desktop.widgets.period_picker import PeriodChoice, PeriodPicker
+from loadlens_desktop.widgets.period_picker import PeriodChoice
 from loadlens_desktop.wording import date, date_time, tr
 from loadlens_desktop.workspace import Workspace
-
-
-class PeriodDialog(SiteDialog):
-    def __init__(
-        self,
-        workspace: Workspace,
-        parent: QWidget,
-        title: str,
-        explanation: str,
-        accept_caption: str,
-        then: Callable[[Span], object],
-    ) -> None:
-        super().__init__(workspace, parent, title, accept_caption)
-        self.picker = PeriodPicker()
-        self._zone = Text(self.tr("Times are in {}.").format(workspace.zone), "muted")
-        self.set_content(Text(explanation, wrap=True), row(self.picker, STRETCH), self._zone)
-        self.accepted.connect(lambda: then(self.picker.period))
-
-    def ask(self, choice: PeriodChoice) -> None:
-        """Opens once it knows what the site has data for."""
-        folder = self.workspace.folder
-        self.picker.choice = choice
-        self.workspace.worker(self).start(lambda _: whole_period(folder), self._open_for)
-
-    def _open_for(self, whole: Span | None) -> None:
-        if whole is None:
-            self.workspace.notify(self.tr("This site has no data yet. Open some exports first."))
-            self.deleteLater()
-        else:
-            self.picker.show_data(whole, self.workspace.zone)
-            self.open()
 
 
 def ask_for_period_report(workspace: Workspace, parent: QWidget, choice: PeriodChoice) -> None:

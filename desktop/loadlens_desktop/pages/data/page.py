@@ -1,4 +1,4 @@
-"""The Data page: how far each tag can be trusted, and what depends on it."""
+"""The Data page."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QSplitter
 from loadlens.base.clock import DAY_MS
 from loadlens.base.span import Span
 from loadlens.base.task import Task
-from loadlens.historian.quality import Spells
 from loadlens.pipeline.survey import TagSurvey, survey_tags
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.pages.base import Page
+from loadlens_desktop.pages.data.tag_lines import tag_columns, tag_line
+from loadlens_desktop.pages.data.tag_spells import TagSpells
 from loadlens_desktop.widgets.basics import STRETCH, Text, button, column, row
-from loadlens_desktop.widgets.cell_table import Cell, CellTable, Column, Line
-from loadlens_desktop.widgets.tag_spells import TagSpells
-from loadlens_desktop.wording import NO_VALUE, date, duration, tr
+from loadlens_desktop.widgets.cell_table import CellTable, Line
+from loadlens_desktop.wording import date, duration
 from loadlens_desktop.workspace import Workspace
 
 _ALL, _FLAWED, _USED, _WITH_ROLE = range(4)
@@ -48,6 +48,7 @@ class DataPage(Page):
         self.period.setCurrentIndex(1)
         self.period.currentIndexChanged.connect(self.refresh)
         self._roles = button(self.tr("Tag roles…"), lambda: workspace.commands["tag_roles"].trigger())
+        self._forget_samples = button(self.tr("Forget samples…"), workspace.commands["forget_samples"].trigger)
         self.table, self.spells = CellTable(self.tr("Tags"), sortable=True), TagSpells(workspace)
         self.table.chosen_changed.connect(self._show_chosen)
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
@@ -56,7 +57,7 @@ class DataPage(Page):
         split.setSizes([3000, 2000])
         layout = column(
             row(self.headline, self._extent, STRETCH, spacing=16),
-            row(self.search, self.shown, self.period, self._roles),
+            row(self.search, self.shown, self.period, self._roles, self._forget_samples),
             split,
         )
         layout.setStretch(2, 1)
@@ -106,7 +107,8 @@ class DataPage(Page):
         period = duration(self.workspace.site.time.period_ms)
         dates = date(survey.span.start_ms, zone), date(survey.span.end_ms - 1, zone)
         self._extent.setText(extent.format(*dates, period, max(tag.quality.coverage for tag in survey.tags.values())))
-        self._roles.setEnabled(self.workspace.is_writable)
+        for change in (self._roles, self._forget_samples):
+            change.setEnabled(self.workspace.is_writable)
         self.show_content()
         self._list()
         self._show_chosen()
@@ -124,7 +126,7 @@ class DataPage(Page):
             return is_of_kind and all(word in text for word in words)
 
         lines = [(name, survey.lines[name]) for name, tag in survey.tags.items() if is_wanted(tag)]
-        self.table.show_lines(_columns(), lines)
+        self.table.show_lines(tag_columns(), lines)
         if self.table.chosen is None and lines:
             self.table.choose(self.table.keys[0])
 
@@ -135,50 +137,4 @@ class DataPage(Page):
 
 def _survey(folder: SiteFolder, span: Span, task: Task) -> _Survey:
     tags = sorted(survey_tags(folder, span, task), key=lambda tag: (not tag.needs_a_look, not tag.role, tag.tag))
-    return _Survey(span, {tag.tag: tag for tag in tags}, {tag.tag: _line(tag) for tag in tags})
-
-
-def _columns() -> list[Column]:
-    return [
-        Column(tr("Tag")),
-        Column(tr("Role, or description"), stretches=True),
-        Column(tr("Unit")),
-        Column(tr("Every"), is_number=True, tip=tr("The usual time between its samples, on the last day")),
-        Column(tr("Coverage"), is_number=True, tip=tr("The share of rows in which it has a good value")),
-        Column(tr("Gaps"), is_number=True),
-        Column(tr("Frozen"), is_number=True, tip=tr("Stuck in mid-range for far longer than it ever holds still")),
-        Column(
-            tr("Out of range"), is_number=True, tip=tr("Beyond what its role could read, or far beyond its own values")
-        ),
-        Column(tr("Used by"), least_width=170),
-    ]
-
-
-def _line(tag: TagSurvey) -> Line:
-    quality, uses = tag.quality, tag.uses
-    users = [tr("load events")] * uses.load_events + list(uses.soft_sensors) + [tr("diagnosis")] * uses.diagnosis
-    spacing_ms = tag.spacing_ms or 0
-    spacing = duration(spacing_ms) if spacing_ms >= 1000 else tr("{} ms").format(spacing_ms) if spacing_ms else NO_VALUE
-    return [
-        Cell(tag.tag),
-        Cell(tag.role.label, tip=tag.description) if tag.role else Cell(tag.description, look="muted"),
-        Cell(tag.unit),
-        Cell(spacing, spacing_ms),
-        Cell(
-            f"{quality.coverage:.1%}" if quality.coverage else tr("no data"),
-            quality.coverage,
-            "minor" if tag.is_sparse else "",
-        ),
-        _spells(quality.gaps, is_flaw=tag.is_sparse),
-        Cell(tr("constant"), look="muted") if quality.is_constant else _spells(quality.frozen, is_flaw=True),
-        _spells(quality.out_of_range, is_flaw=True),
-        Cell(", ".join(users)) if users else Cell(NO_VALUE, look="muted"),
-    ]
-
-
-def _spells(spells: Spells, *, is_flaw: bool) -> Cell:
-    if not spells:
-        return Cell(NO_VALUE, look="muted")
-    return Cell(
-        tr("{:,} ({})").format(len(spells), duration(spells.total_ms)), spells.total_ms, "minor" if is_flaw else ""
-    )
+    return _Survey(span, {tag.tag: tag for tag in tags}, {tag.tag: tag_line(tag) for tag in tags})

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from loadlens.base.span import Span
 from loadlens.pipeline.survey import TagSurvey
-from loadlens_desktop.trends import content
+from loadlens_desktop.trends.content import Shade
 from loadlens_desktop.trends.sources import tag_trends
 from loadlens_desktop.trends.stack import TrendStack
 from loadlens_desktop.widgets.basics import STRETCH, Panel, Text, button, column, holder, row
@@ -57,7 +57,7 @@ class TagSpells(Panel):
             self._worker.cancel()
             self.plot.show_trends([], zone)
             return
-        shaded = [content.Span(*spell, "minor") for title, spell in spells if title != titles[-1]]
+        shaded = [Shade(*spell, "minor") for title, spell in spells if title != titles[-1]]
         read = partial(tag_trends, self._workspace.folder, span, [tag.tag], None)
         self._worker.start(read, lambda trends: self.plot.show_trends(trends, zone, span, shaded))
 

@@ -1,19 +1,14 @@
-"""What the review pages and dialogs share."""
-
-import re
-from typing import TypeVar
+"""A dialog about the open site."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QTabBar, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QWidget
 
 from loadlens_desktop.widgets.basics import column
 from loadlens_desktop.workspace import Workspace
 
-Widget = TypeVar("Widget", bound=QWidget)
-
 
 class SiteDialog(QDialog):
-    """It is about the open site, and so closes with it."""
+    """It closes with the site."""
 
     def __init__(self, workspace: Workspace, parent: QWidget, title: str, accept_caption: str) -> None:
         super().__init__(parent)
@@ -34,23 +29,3 @@ class SiteDialog(QDialog):
         layout.setContentsMargins(16, 14, 16, 12)
         self.setLayout(layout)
         self.accept_button.setDefault(True)
-
-
-def named(widget: Widget, name: str) -> Widget:
-    """For screen readers, where no label stands beside it."""
-    widget.setAccessibleName(name)
-    return widget
-
-
-def section_tabs(*titles: str) -> QTabBar:
-    """Tabs within a page."""
-    tabs = QTabBar(drawBase=False, expanding=False)
-    tabs.setObjectName("sections")
-    for title in titles:
-        tabs.addTab(title)
-    return tabs
-
-
-def file_stem(*parts: str) -> str:
-    """A name to suggest, without the characters that Windows forbids."""
-    return re.sub(r'[<>:"/\\|?*\x00-\x1f]', "-", " ".join(parts))
