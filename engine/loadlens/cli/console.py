@@ -1,5 +1,7 @@
 """What every command shares: its common options, its progress bar and how it reports a mistake."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +14,7 @@ from loadlens.base.errors import InputError
 from loadlens.base.task import Task
 
 USER_MISTAKE = 2
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 ExportFiles = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Historian exports, or folders of them.")]
 SitePath = Annotated[Path, typer.Option("--site", help="A site folder or a site.toml.")]
@@ -27,7 +30,7 @@ def tell(message: str) -> None:
 def running() -> Iterator[Task]:
     """Wrap a command's work: shows progress on a terminal, and turns a user's mistake into exit code 2."""
     try:
-        with _progress_bar() as task:
+        with _seldom_collecting(), _progress_bar() as task:
             yield task
     except InputError as error:
         tell(f"loadlens: {error}")
@@ -36,6 +39,18 @@ def running() -> Iterator[Task]:
         place = error.filename2 or error.filename
         tell(f"loadlens: {f'{place}: ' if place else ''}{error.strerror or error}")
         raise typer.Exit(USER_MISTAKE) from None
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """The collector would search all that is imported, over and over, and again on exit."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @contextmanager

@@ -8,13 +8,11 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
 from loadlens.base.arrays import Bools, Ints
 from loadlens.base.clock import DAY_MS
-from loadlens.historian.reading.limits import MOST_TAGS
 from loadlens.historian.reading.tag_names import loose_name
 from loadlens.historian.samples import Block, Samples, distinct
 
@@ -24,7 +22,6 @@ _FEWEST_SILENCES = 10
 _SILENCES_TO_END = 3
 
 
-@lru_cache(maxsize=MOST_TAGS)
 def feed_number(tag: str) -> int:
     """Of a feed that begins with this tag. Never 0."""
     return zlib.crc32(loose_name(tag).encode()) + 1

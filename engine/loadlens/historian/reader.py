@@ -1,6 +1,6 @@
 """Reading historian exports."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate
 from os import PathLike
@@ -41,15 +41,20 @@ def read_exports(paths: Iterable[AnyPath], site: Site | None = None, task: Task 
     return join_exports(parts)
 
 
-def iter_exports(paths: Iterable[AnyPath], site: Site | None = None, task: Task = UNWATCHED) -> Iterator[Export]:
-    """Read in parts of bounded size, so that a year never sits in memory. A part may have a report and no samples."""
+def iter_exports(
+    paths: Iterable[AnyPath], site: Site | None = None, task: Task = UNWATCHED, wanted: Collection[str] | None = None
+) -> Iterator[Export]:
+    """Read in parts of bounded size, so that a year never sits in memory. A part may have a report and no samples.
+
+    Tags other than those `wanted` may come with their `info` alone.
+    """
     site, named = site or Site(), [Path(path) for path in paths]
     files = export_files(named)
     respeller, feeds, tags, reports = Respeller(site_tags(site)), Feeds(), set[str](), list[Report]()
     refusals: list[InputError] = []
     for path, share in zip(files, _shares(files, task), strict=True):
         try:
-            for part in map(respeller.respelled, read_file(path, site, share)):
+            for part in map(respeller.respelled, read_file(path, site, share, wanted)):
                 tags.update(part.samples.tags)
                 if len(tags) > MOST_TAGS:
                     raise placed(too_many_tags(), path.name)

@@ -52,7 +52,7 @@ def analyze_files(
                         if table is None:
                             table = RowsTable(update.results.columns, zone)
                             rows_file.write(table.header)
-                        rows_file.write(table.lines(update.results))
+                        rows_file.writelines(table.lines(update.results))
                         events |= {event.key: event for event in update.events}
                         done += len(update.results)
                         was_tracked |= bool(np.isfinite(update.results.columns.get("deviation_mw", 0)).any())

@@ -1,6 +1,7 @@
 """The text of `rows.csv` and `events.csv`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from loadlens.base.ahead import map_ahead
 from loadlens.base.arrow import coded, from_numbers, from_texts
 from loadlens.base.clock import local_time
+from loadlens.base.span import ALL_TIME
 from loadlens.base.text import spreadsheet_safe
 from loadlens.historian.iso_times import iso_times
 from loadlens.monitor.events import Event
@@ -23,6 +26,7 @@ _EVENT_COLUMNS = (
     *("kind", "start", "end", "raised", "lost_mwh", "causes"),
     *("decided", "equipment", "open", "excess_mwh", "peak_deviation_mw", "left_out", "model"),
 )
+_LINES_AT_ONCE = 5000
 _MW_DECIMALS = 4
 """A difference of two float32 readings has noise beyond this."""
 
@@ -33,8 +37,12 @@ class RowsTable:
         self.header = _line(map(_cell, ("time", *self.columns))).encode()
         self._zone = zone
 
-    def lines(self, results: Results) -> pa.Buffer:
-        """A column that these results lack is blank."""
+    def lines(self, results: Results) -> Iterator[pa.Buffer]:
+        """Many lines at a time. A column that these results lack is blank."""
+        edges_ms = [*results.times_ms[::_LINES_AT_ONCE].tolist(), ALL_TIME.end_ms]
+        return map_ahead(self._lines, [results.between(*span) for span in pairwise(edges_ms)])
+
+    def _lines(self, results: Results) -> pa.Buffer:
         comma, blank, line_end = from_texts([",", "", "\n"])
         cells = [_cells(name, results.columns[name]) if name in results.columns else blank for name in self.columns]
         lines = pc.binary_join_element_wise(

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from loadlens.historian.reader import iter_exports
 from loadlens.historian.rows import Rows
 from loadlens.historian.samples import Block, Samples, TagInfo
 from loadlens.plant.site import Site
-from loadlens.store.day_files import DayFiles
-from loadlens.store.errors import DamagedFile
-from loadlens.store.history import History
+
+if TYPE_CHECKING:
+    from loadlens.store.history import History
 
 MOST_BYTES_IN_MEMORY = 300 << 20
 """More samples than this are sorted by day through a temporary history."""
@@ -45,7 +46,7 @@ def gridded_files(
         report, info, spill = Report(), dict[str, TagInfo](), None
         held: list[Block] = []
         held_bytes = 0
-        for export in iter_exports(paths, site, task):
+        for export in iter_exports(paths, site, task, tags):
             report += export.report
             info = dict.fromkeys(export.samples.tags, TagInfo()) | info | dict(export.samples.info)
             blocks = (export.samples if tags is None else export.samples.only(tags)).blocks
@@ -68,7 +69,12 @@ def gridded_files(
             yield GriddedFiles(site, report, info, times_ms, spill.iter_rows)
 
 
-def _temporary_history(cleanup: ExitStack, site: Site) -> History:
+def _temporary_history(cleanup: ExitStack, site: Site) -> "History":
+    # Few commands get here, and the others are spared importing Parquet.
+    from loadlens.store.day_files import DayFiles
+    from loadlens.store.errors import DamagedFile
+    from loadlens.store.history import History
+
     def refuse(_day: int, path: Path) -> None:
         raise DamagedFile(f"The temporary file {path} was damaged. Check that disk, and try again.")
 

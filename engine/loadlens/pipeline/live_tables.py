@@ -68,7 +68,7 @@ class LiveTables:
         for results in self._folder.results.by_day(max(start_ms, first_ms), end_ms):
             if not set(results.columns).issubset(self._table.columns):
                 return False
-            file.write(self._table.lines(results))
+            file.writelines(self._table.lines(results))
         return True
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from loadlens.base.ahead import map_ahead
 from loadlens.base.clock import DAY_MS, SECOND_MS
 from loadlens.base.errors import InputError
 from loadlens.base.span import ALL_TIME, Span, covering, day_span
@@ -102,12 +103,14 @@ class History:
         """A UTC day at a time, each with the same tags. The period is the site's unless another is given."""
         tags, period_ms = self.tags if tags is None else tags, period_ms or self._period_ms()
         reach_ms, wanted = self._reach_ms(period_ms), (*tags, *self._pulse_tags(tags))
+        windows = self.windows(start_ms, end_ms)
+        needs = [self.files.days(window.start_ms - reach_ms, window.end_ms) for window in windows]
+        days = list(dict.fromkeys(day for needed in needs for day in needed))
+        read = map_ahead(lambda day: without_pulses(self._read_day(day, wanted, start_ms - reach_ms)), days)
         at_hand: dict[int, Samples] = {}
-        for window in task.each("Reading the history", self.windows(start_ms, end_ms)):
-            since_ms = window.start_ms - reach_ms
-            days = self.files.days(since_ms, window.end_ms)
-            at_hand = {day: at_hand.get(day) or without_pulses(self._read_day(day, wanted, since_ms)) for day in days}
-            samples = _joined(at_hand.values()).between(since_ms, window.end_ms)
+        for window, needed in zip(task.each("Reading the history", windows), needs, strict=True):
+            at_hand = {day: at_hand[day] if day in at_hand else next(read) for day in needed}
+            samples = _joined(at_hand.values()).between(window.start_ms - reach_ms, window.end_ms)
             times_ms = row_times_ms(samples.stamps_ms(), period_ms)
             times_ms = times_ms[(times_ms >= window.start_ms) & (times_ms < window.end_ms)]
             if len(times_ms):

@@ -17,7 +17,7 @@ from loadlens.base.span import ALL_TIME, Span, day_span
 from loadlens.monitor.model import Model
 from loadlens.plant.site import Site
 from loadlens.plant.site_file import read_site, write_site
-from loadlens.store import journal_schema, progress, repair
+from loadlens.store import SETTINGS_NAME, journal_schema, progress, repair
 from loadlens.store.database import Database
 from loadlens.store.day_files import DayFiles, day_name
 from loadlens.store.errors import ReadOnlySite
@@ -28,7 +28,6 @@ from loadlens.store.models import Models
 from loadlens.store.stored_results import StoredResults
 from loadlens.training.model_file import bundled_model
 
-SETTINGS_NAME = "site.toml"
 JOURNAL_NAME = "journal.sqlite"
 PROGRESS_NAME = "progress.sqlite"
 LOCK_NAME = "site.lock"

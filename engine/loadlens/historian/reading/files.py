@@ -1,6 +1,6 @@
 """Reading one file, of whatever kind, as a series of bounded parts."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -20,7 +20,7 @@ from loadlens.historian.reading.text_top import TOP_LINES, turned_on_its_side
 from loadlens.plant.site import Site
 
 
-def read_file(path: Path, site: Site, task: Task) -> Iterator[Export]:
+def read_file(path: Path, site: Site, task: Task, wanted: Collection[str] | None = None) -> Iterator[Export]:
     """Sheets and archive members that hold no table are passed over, unless that is all there is."""
     place, refusals, has_table = path.name, list[InputError](), False
     try:
@@ -28,7 +28,7 @@ def read_file(path: Path, site: Site, task: Task) -> Iterator[Export]:
         for source, prefix in _with_prefixes(sources, site):
             place = source.name
             try:
-                for part in _read_source(source, site, task):
+                for part in _read_source(source, site, task, None if prefix else wanted):
                     yield from_source(
                         renamed(part, {tag: f"{prefix}.{tag}" for tag in part.samples.tags if prefix}), source
                     )
@@ -71,14 +71,14 @@ def open_text(source: Source, site: Site, piece_bytes: int | None = None) -> Tex
     return reader
 
 
-def _read_source(source: Source, site: Site, task: Task) -> Iterator[Export]:
+def _read_source(source: Source, site: Site, task: Task, wanted: Collection[str] | None) -> Iterator[Export]:
     stage = f"Reading {source.name}"
     if source.open_parquet:
         yield from read_parquet(source, site, task)
         return
     reader = open_text(source, site)
     task.report(stage, 0)
-    for part in reader.read_to_end():
+    for part in reader.read_to_end(wanted):
         yield part
         task.report(stage, min(reader.cursor.offset / max(source.size, 1), 1))
 

@@ -98,6 +98,8 @@ class Layout:
     """Columns of text that may yet turn out to name tags."""
     date_order: Order | None = None
     """Where a second time column shows it."""
+    unread: tuple[Channel, ...] = ()
+    """Tags of a wide table that nobody has asked for."""
 
     @property
     def shape(self) -> Shape:

@@ -102,9 +102,11 @@ class PieceReader:
             blocks = self._long_blocks(group, times_ms, numbers, rows.tags)
         else:
             blocks = self._wide_blocks(group, times_ms, numbers)
-        good = kept = sum(block.values.size - count_missing(block.values) for block in blocks)
+        good = kept = numbers.values.size - numbers.dropped.total()
+        if self.layout.is_sparse:  # its empty cells are not among the dropped
+            good = kept = numbers.values.size - count_missing(numbers.values)
         if sum(block.values.size for block in blocks) < numbers.values.size:
-            good = numbers.values.size - count_missing(numbers.values)
+            kept = sum(block.values.size - count_missing(block.values) for block in blocks)
         self._check_for_misreading(group, rows, kept / good if good else 1)
         self._dropped[REPEATED] += good - kept
         self._blocks += blocks
@@ -136,6 +138,7 @@ class PieceReader:
             channels = tuple(channel for line, channel in enumerate(channels) if line not in prose)
             values, worded = np.delete(values, prose, axis=0), np.delete(worded, prose, axis=0)
         self._info |= {each.name: each.info for each in channels if each.info.unit or each.info.description}
+        self._info |= {each.name: each.info for each in self.layout.unread}
         tags = [channel.name for channel in channels]
         if not tags:
             return []
@@ -143,7 +146,7 @@ class PieceReader:
             lines, rows = np.nonzero(worded | ~np.isnan(values))
             return sample_blocks(times_ms[rows], tags, lines, values[lines, rows], self._feed(tags[0]))
         # A tag with times of its own may be compressed. One that shares its times is written at every one.
-        has_own_times = self.layout.shape == "pairs" or len(group.channels) == 1
+        has_own_times = self.layout.shape == "pairs" or len(group.channels) + len(self.layout.unread) == 1
         return [table_block(times_ms, tags, values, worded, self._feed(tags[0]) if has_own_times else 0)]
 
     def _feed(self, first_tag: str) -> int:

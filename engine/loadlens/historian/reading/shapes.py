@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -22,7 +22,7 @@ from loadlens.historian.reading.paired_tables import find_pairs
 from loadlens.historian.reading.quality_columns import with_qualities
 from loadlens.historian.reading.questions import NoTable, quoted
 from loadlens.historian.reading.spellings import patterns_of
-from loadlens.historian.reading.tag_names import site_tags
+from loadlens.historian.reading.tag_names import loose_name, site_tags
 from loadlens.plant.site import ExportSettings, Site
 
 _MOST_COLUMNS_PER_TAG = 3
@@ -63,6 +63,25 @@ def find_layout(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[Layout, He
         layout = _layout(head, *_named_groups(head, [(clock, columns)], hints))
     labels = _label_columns(head, columns, layout)
     return replace(layout, label_columns=labels, date_order=witnessed_order(clock, times)), head
+
+
+def narrowed(layout: Layout, wanted: Collection[str]) -> Layout:
+    """Without a wide table's other tags, whose numbers take most of the time to read. They decide no row."""
+    if layout.shape != "wide" or layout.is_sparse:
+        return layout
+    [group], names = layout.groups, set(map(loose_name, wanted))
+    read = tuple(channel for channel in group.channels if loose_name(channel.name) in names)
+    unread = tuple(channel for channel in group.channels if loose_name(channel.name) not in names)
+    if not unread or all(channel.is_prose for channel in read):
+        return layout
+    columns = {channel.column for channel in read}
+    return replace(
+        layout,
+        groups=(replace(group, channels=read),),
+        worded_columns=tuple(column for column in layout.worded_columns if column in columns),
+        notes=(*layout.notes, f"columns that are not needed were passed over ({len(unread):,})."),
+        unread=unread,
+    )
 
 
 def _layout(head: Head, groups: list[Group], notes: list[str], tag_columns: TagColumns | None = None) -> Layout:

@@ -5,10 +5,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from loadlens.base.text import as_typed
 from loadlens.historian.export import Export
 from loadlens.historian.reading import words
+from loadlens.historian.reading.limits import MOST_TAGS
 from loadlens.historian.samples import Samples
 from loadlens.plant.site import Site
 
@@ -28,6 +30,7 @@ def unit_in_name(name: str) -> str:
     return match[2] if match and words.UNIT.fullmatch(match[2]) else ""
 
 
+@lru_cache(maxsize=MOST_TAGS)
 def loose_name(name: str) -> str:
     """The same for spellings of one tag that differ in letter case, in spaces for underscores, or by an added unit."""
     name = unicodedata.normalize("NFKC", tidy_name(name))

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,6 +11,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from loadlens.base.ahead import THREADS
 from loadlens.base.arrays import Bools
 from loadlens.base.errors import InputError
 from loadlens.historian.export import Export, Report
@@ -21,7 +21,7 @@ from loadlens.historian.reading.lines import Encoding, Lines, read_lines
 from loadlens.historian.reading.pieces import PieceReader
 from loadlens.historian.reading.questions import NoTable
 from loadlens.historian.reading.row_times import Memory, Piece, read_wall_times
-from loadlens.historian.reading.shapes import hints_for
+from loadlens.historian.reading.shapes import hints_for, narrowed
 from loadlens.historian.reading.sources import Source
 from loadlens.historian.reading.text_top import Top, read_top
 from loadlens.historian.reading.untimed_lines import Stop, find_stop
@@ -29,7 +29,6 @@ from loadlens.plant.site import Site
 
 PIECE_BYTES = 16 * MEGABYTE
 
-_PIECES_AHEAD = min(os.cpu_count() or 1, 4)
 _PIECE_CELLS = 12_000_000
 _FIRST_PIECE_BYTES = MEGABYTE // 16
 
@@ -62,6 +61,7 @@ class TextReader:
         self._source, self._site, self._finished = source, site, finished
         self._most_bytes = self._piece_bytes = piece_bytes or PIECE_BYTES
         self._top: Top | None = None
+        self._wanted: Collection[str] | None = None
         self._has_words = False
         self._background: ThreadPoolExecutor | None = None
         self._ahead: deque[_Parsing] = deque()
@@ -70,12 +70,14 @@ class TextReader:
     def top(self) -> Top:
         if self._top is None:
             hints = hints_for(self._source.title, self._site)
-            self._top = read_top(self._source, self.encoding, self._table_start, hints, self._finished)
+            top = read_top(self._source, self.encoding, self._table_start, hints, self._finished)
+            self._top = top if self._wanted is None else replace(top, layout=narrowed(top.layout, self._wanted))
         return self._top
 
-    def read_to_end(self) -> Iterator[Export]:
-        """The next pieces are parsed in the background while each is put to use."""
-        with ThreadPoolExecutor(_PIECES_AHEAD) as self._background:
+    def read_to_end(self, wanted: Collection[str] | None = None) -> Iterator[Export]:
+        """The next pieces are parsed in the background while each is put to use. See `narrowed` for `wanted`."""
+        self._wanted, self._top = wanted, None
+        with ThreadPoolExecutor(THREADS) as self._background:
             while not self.at_end:
                 yield self.read_piece()
 
@@ -118,7 +120,7 @@ class TextReader:
         """Keep the threads busy with what follows `lines`, which are at `offset`."""
         if self._ahead:
             offset, lines = self._ahead[-1].offset, self._ahead[-1].lines
-        while len(self._ahead) < _PIECES_AHEAD and not lines.reaches_end:
+        while len(self._ahead) < THREADS and not lines.reaches_end:
             offset += lines.size
             lines = self._lines_at(offset)
             self._ahead.append(_Parsing(offset, lines, background.submit(self._parsed, lines, self.top)))
