@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from loadlens.base.arrow import from_coded_texts, from_numbers, to_numbers
 from loadlens.base.clock import SECOND_MS
@@ -22,7 +22,7 @@ from loadlens.historian.samples import Block, Samples, distinct
 from loadlens.historian.strays import FEWEST_STAMPS
 from loadlens.store.parquet_file import reading_parquet, write_parquet
 
-ROW_GROUP_SAMPLES = 1 << 15
+ROW_GROUP_SAMPLES = 1 << 16
 TIME_FIELD = pa.field("time", pa.timestamp("ms", "UTC"), nullable=False)
 _SCHEMA = pa.schema(
     [
@@ -72,35 +72,52 @@ def read_tags(path: Path) -> list[tuple[str, int]]:
 def read_samples(path: Path, wanted: Collection[str] | None = None) -> Samples:
     """All tags, or those wanted. The first block's times always tell in which seconds any tag reported."""
     with reading_parquet(path) as (file, header):
-        group_starts = [0, *accumulate(header["row_groups"])]
-        times, values = _Column(file, "time", group_starts), _Column(file, "value", group_starts)
-        blocks, start = [], 0
+        chosen, start = [], 0
         for tags, length, feed in header["blocks"]:
             lines = [line for line, tag in enumerate(tags) if tag != _PULSE_TAG and (wanted is None or tag in wanted)]
             if lines or start == 0:
-                times_ms = times.read([start], length, np.int64)[0]
-                table = values.read([start + line * length for line in lines], length, np.float32)
-                blocks.append(Block(times_ms, tuple(tags[line] for line in lines), table, feed))
+                starts = [start + line * length for line in lines]
+                chosen.append(_Choice(tuple(tags[line] for line in lines), feed, length, start, starts))
             start += len(tags) * length
-    return Samples(tuple(blocks))
+        group_starts = [0, *accumulate(header["row_groups"])]
+        times = _Column(file, "time", np.int64, group_starts, [each.times_start for each in chosen])
+        values = _Column(file, "value", np.float32, group_starts, [at for each in chosen for at in each.starts])
+        blocks = (
+            Block(times.table([times_start], length)[0], tags, values.table(starts, length), feed)
+            for tags, feed, length, times_start, starts in chosen
+        )
+        return Samples(tuple(blocks))
+
+
+class _Choice(NamedTuple):
+    """What is wanted of a block, and where in the file's columns it lies."""
+
+    tags: tuple[str, ...]
+    feed: int
+    length: int
+    times_start: int
+    starts: list[int]
 
 
 class _Column:
-    """Reads stretches of a column in rising order, decoding each row group once. No stretch crosses two."""
+    """The row groups in which some stretches of a column start, decoded in one go. No stretch crosses two."""
 
-    def __init__(self, file: pq.ParquetFile, name: str, group_starts: Sequence[int]) -> None:
-        self._file, self._name, self._group_starts = file, name, group_starts
-        self._group, self._decoded = -1, np.empty(0)
+    def __init__(
+        self, file: pq.ParquetFile, name: str, dtype: DTypeLike, group_starts: Sequence[int], starts: Sequence[int]
+    ) -> None:
+        group_of = {start: bisect_right(group_starts, start) - 1 for start in starts}
+        groups = sorted(set(group_of.values()))
+        self._decoded = to_numbers(file.read_row_groups(groups, [name], use_threads=False).column(0), dtype)
+        sizes = (group_starts[group + 1] - group_starts[group] for group in groups)
+        placed = dict(zip(groups, accumulate(sizes, initial=0), strict=False))
+        self._places = {start: placed[group] + start - group_starts[group] for start, group in group_of.items()}
 
-    def read(self, starts: Sequence[int], length: int, dtype: type[np.generic]) -> NDArray[Any]:
-        stretches = np.empty((len(starts), length), dtype)
-        for line, start in enumerate(starts):
-            if (group := bisect_right(self._group_starts, start) - 1) != self._group:
-                column = self._file.read_row_group(group, [self._name], use_threads=False).column(0)
-                self._group, self._decoded = group, to_numbers(column, dtype)
-            offset = start - self._group_starts[group]
-            stretches[line] = self._decoded[offset : offset + length]
-        return stretches
+    def table(self, starts: Sequence[int], length: int) -> NDArray[Any]:
+        places = [self._places[start] for start in starts]
+        if len(self._decoded) == len(places) * length:
+            return self._decoded.reshape(len(places), length)
+        stretches = [self._decoded[place : place + length] for place in places]
+        return np.array(stretches, self._decoded.dtype).reshape(len(places), length)
 
 
 def _row_groups(blocks: Sequence[Block]) -> Iterator[list[Block]]:
