@@ -11,7 +11,8 @@ from loadlens.base.errors import InputError
 from loadlens.cli.console import running, tell
 
 _MOST_DAYS = 1100
-_YEARS = range(1990, 2100)
+_YEARS = range(1990, 2095)
+"""The longest record still ends in a year that LoadLens reads."""
 
 
 def simulate(

@@ -85,6 +85,15 @@ def rows_at(times_ms: Ints, samples: Samples, tags: Sequence[str], period_ms: in
     return Rows(times_ms, tags, values.T)
 
 
+def bearing_on(samples: Samples, since_ms: int) -> Samples:
+    """Of values before this time only each tag's last two can matter. Blocks without tags must tell the feeds' past."""
+    blocks = (
+        block.at(slice(max(int(block.times_ms.searchsorted(since_ms)) - 2, 0), None)) if block.tags else block
+        for block in samples.blocks
+    )
+    return Samples(tuple(blocks))
+
+
 def _row_of_each(stamps_ms: Ints, period_ms: int) -> Ints:
     since_midnight_ms = stamps_ms % DAY_MS
     # A period that does not divide a day leaves the day's last row short.

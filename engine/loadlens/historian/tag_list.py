@@ -8,7 +8,7 @@ from pathlib import Path
 
 from loadlens.base.errors import InputError
 from loadlens.historian.table_file import read_tables
-from loadlens.plant.roles import COMMAND_ROLE, OUTPUT_ROLE, unit_roles
+from loadlens.plant.roles import COMMAND_ROLE, OUTPUT_ROLE, find_role, role_spelled
 from loadlens.plant.site import Site
 from loadlens.plant.site_edits import with_role
 from loadlens.plant.suggestion.wording import read_description
@@ -74,13 +74,12 @@ def read_tag_list(path: Path, tags: Sequence[str]) -> TagList:
         prose = {column[line] for line in lines.values() if _PROSE.search(column[line])}
         return sum(1 + bool(read_description(cell).ideas) for cell in prose)
 
-    role_names = {name.casefold(): name for name in unit_roles()}
-    roles = by_tag(_take_best(columns, count(lambda cell: cell.casefold() in role_names)))
+    roles = by_tag(_take_best(columns, count(lambda cell: find_role(role_spelled(cell)))))
     units = by_tag(_take_best(columns, as_units))
     descriptions = by_tag(_take_best(columns, as_descriptions))
     if not (roles or units or descriptions):
         raise InputError(f"{path} has no column of descriptions, units or roles beside its tag names. Add one.")
-    known_roles = {role_names[role.casefold()]: tag for tag, role in roles.items() if role.casefold() in role_names}
+    known_roles = {role_spelled(role): tag for tag, role in roles.items() if find_role(role_spelled(role))}
     return TagList(descriptions, units, known_roles, len(lines))
 
 

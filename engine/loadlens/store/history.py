@@ -13,7 +13,7 @@ from loadlens.base.errors import InputError
 from loadlens.base.span import ALL_TIME, Span, covering, day_span
 from loadlens.base.task import UNWATCHED, Task
 from loadlens.historian.feeds import LONGEST_HOLD_MS, Feeds, feed_number
-from loadlens.historian.gridding import row_times_ms, rows_at
+from loadlens.historian.gridding import bearing_on, row_times_ms, rows_at
 from loadlens.historian.merging import PRECISION, changes, merged
 from loadlens.historian.rows import Rows
 from loadlens.historian.samples import Samples, TagInfo, distinct
@@ -111,10 +111,11 @@ class History:
         for window, needed in zip(task.each("Reading the history", windows), needs, strict=True):
             at_hand = {day: at_hand[day] if day in at_hand else next(read) for day in needed}
             samples = _joined(at_hand.values()).between(window.start_ms - reach_ms, window.end_ms)
-            times_ms = row_times_ms(samples.stamps_ms(), period_ms)
+            first_ms = window.start_ms - period_ms
+            times_ms = row_times_ms(samples.between(first_ms, window.end_ms).stamps_ms(), period_ms)
             times_ms = times_ms[(times_ms >= window.start_ms) & (times_ms < window.end_ms)]
             if len(times_ms):
-                yield rows_at(times_ms, samples, tags, period_ms)
+                yield rows_at(times_ms, bearing_on(samples, first_ms), tags, period_ms)
 
     def windows(self, start_ms: int, end_ms: int) -> list[Span]:
         """The stretches of the range in which finished rows can lie, none crossing midnight."""

@@ -36,9 +36,11 @@ def with_pulses(samples: Samples) -> Samples:
 
 
 def without_pulses(samples: Samples) -> Samples:
-    """Their times stay."""
-    blocks = (
-        block.only({tag for tag in block.tags if not is_pulse(tag)}) if any(map(is_pulse, block.tags)) else block
-        for block in samples.blocks
-    )
+    """Their times stay, in blocks without tags."""
+    blocks = []
+    for block in samples.blocks:
+        if pulses := set(filter(is_pulse, block.tags)):
+            blocks += [block.only(()), block.only(set(block.tags) - pulses)]
+        else:
+            blocks.append(block)
     return replace(samples, blocks=tuple(blocks))

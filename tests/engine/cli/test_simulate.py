@@ -60,7 +60,7 @@ def test_the_start_the_width_and_the_faults_can_be_chosen(loadlens, tmp_path):
         ("--days", "5000", "at most 1100"),
         ("--tags", "10", "from 74 to 5000 tags"),
         ("--unit", "third", "demo"),
-        ("--start", "1900-01-01", "1990 to 2099"),
+        ("--start", "1900-01-01", "1990 to 2094"),
     ],
 )
 def test_a_mistake_is_explained_and_writes_nothing(loadlens, tmp_path, option, value, told):
