@@ -15,10 +15,14 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
+from loadlens.base.files import BOUNDED_PACKINGS
+
 T = TypeVar("T")
 
 MAX_UNPACKED_BYTES = 1 << 30
 _CONTENTS = "contents.json"
+_MOST_CONTENTS_BYTES = 32 << 20
+"""JSON can take over twenty times its size once it is parsed."""
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
@@ -51,12 +55,12 @@ def unpack(packed: bytes, kind: type[T], format_version: int) -> T:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
-            header = json.loads(archive.read(_CONTENTS))
+            header = json.loads(_member(archive, _CONTENTS, _MOST_CONTENTS_BYTES))
             if header["type"] != kind.__name__:
                 raise ValueError(f"it holds no {kind.__name__}")
             if header["format"] > format_version:
                 raise NewerArchive
-            arrays = [_array(archive.read(f"{position}.npy")) for position in range(header["arrays"])]
+            arrays = [_array(_member(archive, f"{position}.npy")) for position in range(header["arrays"])]
         contents: T = _adapter(kind).validate_python(header["fields"], context=arrays)
     except (
         *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),  # the zip
@@ -64,6 +68,14 @@ def unpack(packed: bytes, kind: type[T], format_version: int) -> T:
     ) as error:
         raise DamagedArchive(str(error)) from error
     return contents
+
+
+def _member(archive: zipfile.ZipFile, name: str, most_bytes: int = MAX_UNPACKED_BYTES) -> bytes:
+    member = archive.getinfo(name)
+    if member.file_size > most_bytes or member.compress_type not in BOUNDED_PACKINGS:
+        raise ValueError(f"{name} is too large, or packed in another way")
+    with archive.open(member) as stream:
+        return stream.read(member.file_size)  # Without a size, it would unpack all there is before cutting it short.
 
 
 def _array(member: bytes) -> NDArray[Any]:

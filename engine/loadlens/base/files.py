@@ -8,6 +8,9 @@ from secrets import token_hex
 
 from loadlens.base.errors import InputError
 
+BOUNDED_PACKINGS = (0, 8)
+"""Stored and deflated. Python unpacks a zip file's other methods with no limit on memory."""
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

@@ -20,6 +20,8 @@ FORMAT = 1
 
 _MOST_BYTES = 32 << 20
 _MOST_FAULTS_TOLD = 5
+_DEEP_KEY = re.compile(r"(?:\.[^.=,\n]++){64}")
+"""tomllib's memory grows with the square of a key's parts."""
 # What word processors, web pages and Chinese keyboards put in place of TOML's punctuation.
 _LOOKALIKES = str.maketrans("“”„‘’＝［］，\xa0\u3000", '"""\'\'=[],  ')
 
@@ -49,13 +51,15 @@ def write_site(site: Site, path: Path) -> None:
 
 
 def _parsed(text: str, path: Path) -> dict[str, object]:
+    if _DEEP_KEY.search(text):
+        raise InputError(f"{path}: a name has far too many dots in it to be a setting. Give the site.toml.")
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         text = re.sub(r"(?m)^```\w*", "", text.translate(_LOOKALIKES))
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         place = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1] if place else text.strip().rpartition("\n")[2]
         remedy = "Put text with backslashes in single quotes" if "\\" in line else 'Write settings as in zone = "UTC"'

@@ -114,6 +114,7 @@ LAYOUTS = {
     ),
     "tags one below another, with no headings": f"MW\n{T1},601.25\n{T2},602.5\n{T3},603\nAMPS\n{T1},51.5\n{T3},52\n",
     "long with no header": long("", "{tag},{time},{value},{quality}", "192", "0"),
+    "long with names padded by NULs": long("tag,time,value", "{tag}\0\0,{time},{value}").replace("\0", "", 1),
     "long in Chinese": long("序号,点名,时间,数值,质量", "1,{tag},{time},{value},{quality}", "好", "坏"),
     "PI Web API": long(
         "Name,Timestamp,Value,UnitsAbbreviation,Good,Questionable,Substituted",

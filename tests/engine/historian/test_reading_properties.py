@@ -23,7 +23,7 @@ from loadlens.historian.appended import read_appended
 from loadlens.historian.export import join_exports
 from loadlens.historian.reading import text_reader
 from loadlens.plant.site import Site
-from tests.engine.historian.exports import good_samples
+from tests.engine.historian.exports import damaged, good_samples, old_workbook
 from tests.engine.historian.test_reading_layouts import LAYOUTS
 
 TAGS = ["10LBA10CP001", "MILL_A.AMPS", "Flow, total", "磨煤机A电流", "T°1", "FI-405/415", "a;b", 'Pipe 6" dp']
@@ -135,7 +135,7 @@ def test_a_table_comes_back_from_any_text(path, file, pack, piece_bytes):
 
 
 @settings(max_examples=60)
-@given(tables(), st.sampled_from([wide, long, pairs]), st.sampled_from([workbook, parquet_file]))
+@given(tables(), st.sampled_from([wide, long, pairs]), st.sampled_from([workbook, old_workbook, parquet_file]))
 def test_a_table_comes_back_from_a_workbook_or_parquet(path, table, shape, container):
     path.write_bytes(container(shape(table)))
     assert good_samples(read_export(path)) == expected(table)
@@ -151,28 +151,6 @@ def test_a_file_read_as_it_grows_gives_the_same_samples(path, file, shares):
         part, bookmark = read_appended(path, site, bookmark, finished=size == len(data))
         parts.append(part)
     assert good_samples(join_exports(parts)) == samples
-
-
-def damaged(data, chance):
-    data = bytearray(data)
-    for _ in range(chance.randint(1, 4)):
-        start = chance.randrange(len(data) + 1)
-        other = chance.randrange(len(data) + 1)
-        splinters = [
-            b"",
-            b'"',
-            b"\n",
-            b",",
-            b";",
-            b"\0",
-            b"9" * 25,
-            b"1e999",
-            b"\r",
-            chance.randbytes(2),
-            data[other : other + 30],
-        ]
-        data[start : start + chance.choice([0, 1, 1, 10])] = chance.choice(splinters)
-    return bytes(data)
 
 
 def fuzz(path, seed, runs):

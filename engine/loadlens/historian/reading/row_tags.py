@@ -37,7 +37,7 @@ def read_row_tags(table: Table, columns: TagColumns) -> RowTags:
     written, of_row = _joined(table, columns.names)
     if len(written) > MOST_TAGS:
         raise too_many_tags()
-    trimmed = [name.strip() for name in written]
+    trimmed = [name.replace("\0", "").strip() for name in written]
     tidied = list(map(tidy_name, written))
     # Tidying would make one tag of the same name on two servers.
     names, of_written = coded(tidied if len(set(tidied)) == len(set(trimmed)) else trimmed)

@@ -16,6 +16,7 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
 from loadlens.base.errors import InputError
+from loadlens.base.files import BOUNDED_PACKINGS
 from loadlens.historian.reading.limits import GIGABYTE, MOST_UNPACKED_BYTES, MOST_WORKBOOK_BYTES
 from loadlens.historian.reading.workbooks import is_workbook, sheets_as_text
 
@@ -146,6 +147,8 @@ def _members(name: str, archive: zipfile.ZipFile, depth: int) -> Iterator[Source
     for member in sorted(members, key=lambda member: natural_order(member.filename)):
         if member.flag_bits & 1:
             raise InputError("the archive needs a password. Unpack it first.")
+        if member.compress_type not in BOUNDED_PACKINGS:
+            raise InputError("the archive is packed by an unusual method. Unpack it first.")
         title = PurePosixPath(member.filename).stem
         yield from _unpacked(
             f"{name}/{member.filename}", title, partial(archive.open, member), member.file_size, depth + 1

@@ -20,7 +20,7 @@ _ENDING_IN_BRACKETS = re.compile(r"(.+?)\s*[(\[（]([^(\[]*)[)\]）]")
 
 def tidy_name(written: str) -> str:
     r"""`\\SERVER\TAG` from PI, and `VALUE(\TAG\)` from Ovation, as `TAG`."""
-    name = as_typed(" ".join(unicodedata.normalize("NFC", written).split()).strip('"'))
+    name = as_typed(" ".join(unicodedata.normalize("NFC", written.replace("\0", "")).split()).strip('"'))
     wrapped = _WRAPPINGS.fullmatch(name)
     return next(filter(None, wrapped.groups())) if wrapped else name
 

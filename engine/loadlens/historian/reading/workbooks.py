@@ -51,7 +51,12 @@ def sheets_as_text(stream: IO[bytes]) -> dict[str, bytes]:
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         texts = {sheet.name: _as_text(sheet.to_python(skip_empty_area=False)) for sheet in sheets}
-    except CalamineError:
+    except BaseException as error:
+        # Some damage makes the reader's Rust code panic, and that exception's class cannot be imported.
+        if not (
+            isinstance(error, CalamineError | OverflowError | ValueError) or type(error).__name__ == "PanicException"
+        ):
+            raise
         raise InputError("the workbook is damaged, or needs a password. Open it in Excel and save a copy.") from None
     return {name: text for name, text in texts.items() if text} or {"": b""}
 
