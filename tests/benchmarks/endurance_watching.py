@@ -4,6 +4,7 @@ Each day's export grows an hour at a time, and its last rows one at a time. Thos
 Memory, handles and both times should be flat after the first day, however many files have been read.
 """
 
+import gc
 import sys
 import time
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import psutil
+import pyarrow as pa
 
 from loadlens.base.clock import DAY_MS
 from loadlens.historian.writing import export_header, export_lines
@@ -26,6 +28,9 @@ ROWS_AT_ONCE = 120
 @dataclass(frozen=True)
 class Day:
     memory_mb: float
+    live_blocks: int
+    """Python's allocations still in use. They show a leak that the allocators' own spare memory would hide."""
+    arrow_mb: float
     handles: int
     row_s: float
     slowest_row_s: float
@@ -47,7 +52,9 @@ def watch_days(work, days, tags):
             rows_s = [_time_to_judge_s(watch, path, [line]) for line in lines[-SINGLE_ROWS:]]
             assert folder.results.last_ms() == rows.times_ms[-1]
             handles = process.num_handles() if sys.platform == "win32" else process.num_fds()
-            yield Day(process.memory_info().rss / 1e6, handles, median(rows_s), max(rows_s), _idle_cpu_s(watch))
+            gc.collect()
+            memory = process.memory_info().rss / 1e6, sys.getallocatedblocks(), pa.total_allocated_bytes() / 1e6
+            yield Day(*memory, handles, median(rows_s), max(rows_s), _idle_cpu_s(watch))
 
 
 def _time_to_judge_s(watch, path, lines):
@@ -67,14 +74,13 @@ def _idle_cpu_s(watch, polls=50):
 
 if __name__ == "__main__":
     day_count, tag_count = [*map(int, sys.argv[1:]), *[90, 1156][len(sys.argv) - 1 :]]
-    print(
-        f"| Day ({tag_count:,} simulated tags) | Memory, MB | Handles | A new row, ms | Slowest | Idle, % of a core |"
-    )
-    print("| --- " * 6 + "|")
+    columns = "Memory, MB | Python's blocks | Arrow, MB | Handles | A new row, ms | Slowest | Idle, % of a core"
+    print(f"| Day ({tag_count:,} simulated tags) | {columns} |\n" + "| --- " * 8 + "|")
     with TemporaryDirectory() as temporary:
         for number, seen in enumerate(watch_days(Path(temporary), day_count, tag_count), 1):
             if number in (1, 2, 5, day_count) or number % 10 == 0:
                 times = (
                     f"{seen.row_s * 1000:.0f} | {seen.slowest_row_s * 1000:.0f} | {seen.idle_cpu_s / POLL_S * 100:.2f}"
                 )
-                print(f"| {number} | {seen.memory_mb:.0f} | {seen.handles} | {times} |", flush=True)
+                memory = f"{seen.memory_mb:.0f} | {seen.live_blocks:,} | {seen.arrow_mb:.0f}"
+                print(f"| {number} | {memory} | {seen.handles} | {times} |", flush=True)

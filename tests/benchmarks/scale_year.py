@@ -1,7 +1,7 @@
 """Time and memory as a site grows, on simulated data: python -m tests.benchmarks.scale_year [DAYS [TAGS]]
 
-The default is a year of 1,156 tags, which needs 15 GB of temporary disk, and beside it a tenth of the days. Each
-step runs in a process of its own, so that its peak memory is its own.
+The default is a year of 1,156 tags, which needs 15 GB of temporary disk. Beside it are a tenth of the days, and a tenth
+of the tags or the model's own. Each step runs in a process of its own, so that its peak memory is its own.
 """
 
 import subprocess
@@ -14,12 +14,20 @@ import psutil
 
 from loadlens.base.clock import DAY_MS, HOUR_MS
 from loadlens.base.span import ALL_TIME
+from loadlens.historian.reader import iter_exports
 from loadlens.pipeline.analysis import analyze_files
 from loadlens.pipeline.ingesting import import_files, reanalyze
 from loadlens.pipeline.source import resolve_source
 from loadlens.store.site_folder import SiteFolder
 
 MEMORY_GOAL_MB = 2000
+FEWEST_TAGS = 217
+"""Those that the bundled model reads."""
+
+
+def read_exports(work):
+    for _ in iter_exports([work / "export.csv"]):
+        pass
 
 
 def import_exports(work):
@@ -55,6 +63,7 @@ def read_load_and_events(work):
 
 
 STEPS = {
+    "Read the export": read_exports,
     "Import and analyse into a site": import_exports,
     "Analyse to rows.csv and events.csv": analyze_exports,
     "Re-analyse the history": reanalyze_history,
@@ -100,5 +109,6 @@ if __name__ == "__main__":
     else:
         most_days, tag_count = [*map(int, sys.argv[1:]), *[365, 1156][len(sys.argv) - 1 :]]
         print("| Work (simulated data) | Days | Tags | Time, s | CPU, s | Peak memory, MB |\n" + "| --- " * 6 + "|")
-        for day_count in (max(most_days // 10, 1), most_days):
-            measure(day_count, tag_count)
+        measure(max(most_days // 10, 1), tag_count)
+        measure(most_days, max(tag_count // 10, FEWEST_TAGS))
+        measure(most_days, tag_count)
