@@ -84,6 +84,12 @@ def span_text(span: tuple[int, int], zone: str) -> str:
     return tr("{} to {}").format(date_time(start_ms, zone), moment(end_ms, zone, start_ms))
 
 
+def dates_text(span: tuple[int, int], zone: str) -> str:
+    """The days that it touches."""
+    first, last = date(span[0], zone), date(span[1] - 1, zone)
+    return first if first == last else tr("{} to {}").format(first, last)
+
+
 def file_size(size_bytes: int) -> str:
     return QLocale.c().formattedDataSize(size_bytes, 1, QLocale.DataSizeFormat.DataSizeSIFormat)
 

@@ -85,12 +85,11 @@ class LineChart:
 
 
 def _paint_title(canvas: Canvas, area: QRectF, trend: Trend, *, has_key: bool) -> None:
-    title = f"{trend.title} ({trend.unit})" if trend.unit else trend.title
     entries: list[tuple[str, str | QPen]] = [(each.label, _pen(canvas, each)) for each in trend.curves if each.label]
     if trend.band and trend.band.label:
         entries.append((trend.band.label, canvas.theme.band))
-    width = min(canvas.width_of(title, BOLD), 0.7 * area.width())
-    canvas.text(QRectF(area.left(), area.top(), width, area.height()), title, BOLD)
+    width = min(canvas.width_of(trend.caption, BOLD), 0.7 * area.width())
+    canvas.text(QRectF(area.left(), area.top(), width, area.height()), trend.caption, BOLD)
     canvas.key(area.adjusted(width + canvas.text_px, 0, 0, 0), entries if has_key else [], RIGHT)
 
 

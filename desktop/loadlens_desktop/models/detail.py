@@ -79,7 +79,7 @@ class VersionDetail(Panel):
             self.by_cause.show_comparison(comparison, view.version)
             self.confusion.show_comparison(comparison, view.version)
         if model:
-            self.known_causes.show_model(model)
+            self.known_causes.show_model(model, is_bundled=not view.version)
             self._recipe.show_model(model, workspace.zone)
 
     def _show_tabs(self, contents: Sequence[object]) -> None:

@@ -21,31 +21,39 @@ class KnownCauses(QWidget):
         layout.setContentsMargins(0, 8, 0, 0)
         self.setLayout(layout)
 
-    def show_model(self, model: Model) -> None:
+    def show_model(self, model: Model, *, is_bundled: bool) -> None:
         starters = set(model.starter_causes)
         own = [cause for cause in model.causes if cause not in starters]
         off = [cause for cause in model.causes_off if cause not in model.causes]
         learned, starter = Cell(self.tr("Learned here"), look="strong"), Cell(self.tr("Starter"))
+        events = self.tr("Confirmed events: {}")
+        if is_bundled:
+            learned, events = Cell(self.tr("Bundled")), self.tr("Simulated events: {}")
         not_confirmed = Cell(self.tr("From a simulated unit; not yet confirmed at this site"), look="muted")
         lines: list[tuple[object, Line]] = [
-            *((cause, [Cell(cause), learned, _events(model, cause)]) for cause in sorted(own)),
+            *((cause, [Cell(cause), learned, _events(model, cause, events)]) for cause in sorted(own)),
             *((cause, [Cell(cause), starter, not_confirmed]) for cause in sorted(starters)),
             *((cause, [Cell(cause), Cell(self.tr("Off"), look="minor"), _lacking(model, cause)]) for cause in off),
         ]
         self.table.show_lines(
             [Column(self.tr("Cause")), Column(self.tr("State")), Column(self.tr("Why"), stretches=True)], lines
         )
-        counts = self.tr("{} learned at this site, {} from the starter model, and {} off for want of tag roles.")
+        counts = (
+            (len(own), self.tr("{} learned from the simulator") if is_bundled else self.tr("{} learned at this site")),
+            (len(starters), self.tr("{} from the starter model")),
+            (len(off), self.tr("{} off for want of tag roles")),
+        )
+        told = ", ".join(wording.format(count) for count, wording in counts if count)
         none = self.tr(
             "This model names no causes, but shows which signals are away from expected. "
             "Causes come from confirmed events, or from the starter model once there is a load command and roles."
         )
-        self.summary.setText(counts.format(len(own), len(starters), len(off)) if lines else none)
+        self.summary.setText(self.tr("{}. A mill's causes count once for each mill.").format(told) if lines else none)
 
 
-def _events(model: Model, cause: str) -> Cell:
+def _events(model: Model, cause: str, wording: str) -> Cell:
     if events := model.events_per_cause.get(cause):
-        return Cell(tr("Confirmed events: {}").format(events), events)
+        return Cell(wording.format(events), events)
     return Cell(tr("From the same fault on a sister mill"))
 
 

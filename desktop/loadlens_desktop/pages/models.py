@@ -21,7 +21,7 @@ from loadlens_desktop.pages.base import Page
 from loadlens_desktop.theme import set_state
 from loadlens_desktop.widgets.basics import STRETCH, Panel, Text, button, column, holder, row
 from loadlens_desktop.widgets.cell_table import Cell, CellTable, Column, Line
-from loadlens_desktop.wording import NO_VALUE, date, date_time
+from loadlens_desktop.wording import NO_VALUE, date_time, dates_text
 from loadlens_desktop.workspace import Workspace
 
 _LIST_WIDTH = 400
@@ -126,7 +126,7 @@ class ModelsPage(Page):
         lines: list[tuple[object, Line]] = []
         for known in reversed(shelf.versions):
             figures = shelf.figures[known.version]
-            period = Cell(self.tr("{} to {}").format(date(known.start_ms, zone), date(known.end_ms, zone)))
+            period = Cell(dates_text((known.start_ms, known.end_ms), zone))
             test = (
                 Cell(standings[figures.verdict.standing], tip=figures.verdict.sentence) if figures else Cell(NO_VALUE)
             )

@@ -22,7 +22,7 @@ from loadlens_desktop.notices import Notice
 from loadlens_desktop.reports.writing import SUFFIXES, write_report
 from loadlens_desktop.reviewing.words import report_title
 from loadlens_desktop.widgets.period_picker import PeriodChoice
-from loadlens_desktop.wording import date, date_time, tr
+from loadlens_desktop.wording import date_time, dates_text, tr
 from loadlens_desktop.workspace import Workspace
 
 
@@ -43,7 +43,10 @@ def ask_for_event_report(workspace: Workspace, parent: QWidget, finding: Finding
 
 def ask_for_snapshot(workspace: Workspace, parent: QWidget, choice: PeriodChoice) -> None:
     def export(period: Span) -> None:
-        name, folder = file_stem(workspace.site.name, tr("snapshot"), _dates(period, workspace.zone)), workspace.folder
+        name, folder = (
+            file_stem(workspace.site.name, tr("snapshot"), dates_text(period, workspace.zone)),
+            workspace.folder,
+        )
         if path := ask_save_path(
             parent, workspace.preferences, "snapshots", tr("Name the snapshot's folder"), "", name
         ):
@@ -72,7 +75,7 @@ def _ask_for_report(
     workspace: Workspace, parent: QWidget, kind: ReportKind, explanation: str, choice: PeriodChoice
 ) -> None:
     def save(period: Span) -> None:
-        when = _dates(period, workspace.zone)
+        when = dates_text(period, workspace.zone)
         _save_report(workspace, parent, kind, when, lambda folder, task: period_report(folder, period, kind, task))
 
     PeriodDialog(workspace, parent, report_title(kind), explanation, tr("Save…"), save).ask(choice)
@@ -97,7 +100,3 @@ def _save_report(
 
 def _open_file(path: Path) -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(path))
-
-
-def _dates(period: Span, zone: str) -> str:
-    return " to ".join(dict.fromkeys(date(time_ms, zone) for time_ms in (period.start_ms, period.end_ms - 1)))

@@ -41,6 +41,10 @@ class Trend:
     height: int = 1
     """Its share of a stack."""
 
+    @property
+    def caption(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
     def value_range(self, drawn: Sequence[Floats]) -> tuple[float, float]:
         """The value axis for these values, with a little room above and below."""
         values = np.concatenate([*drawn, np.zeros(int(self.around_zero))])

@@ -76,15 +76,16 @@ class Legend(QWidget):
 
     def fitting(self, width: int) -> list[Entry]:
         """Where room is short, the band gives way first, then the values. Names are shortened, but never dropped."""
-        room = width - min(_LEAST_TITLE_WIDTH, width // 4)
+        title_width = self.fontMetrics().horizontalAdvance(self._trend.caption) + _SPACING
+        room = width - min(title_width, _LEAST_TITLE_WIDTH, width // 4)
         named = [(curve, text) for curve, text in self.entries if text]
         curves = [entry for entry in named if entry[0]]
         choices = chain([named, curves], map(self._labels_within, range(room, 0, -8)))
         return next((entries for entries in choices if self._width_of(entries) <= room), [])
 
     def _labels_within(self, width: int) -> list[Entry]:
-        metrics, middle = self.fontMetrics(), Qt.TextElideMode.ElideMiddle
-        return [(curve, metrics.elidedText(curve.label, middle, width)) for curve in self._trend.curves if curve.label]
+        metrics, right = self.fontMetrics(), Qt.TextElideMode.ElideRight
+        return [(curve, metrics.elidedText(curve.label, right, width)) for curve in self._trend.curves if curve.label]
 
     def _width_of(self, entries: list[Entry]) -> int:
         return sum(self.fontMetrics().horizontalAdvance(text) + _SAMPLE_WIDTH + _SPACING + 5 for _, text in entries)
@@ -108,6 +109,5 @@ class Legend(QWidget):
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
         painter.setPen(QColor(theme.text))
-        title = self._trend.title + (f" ({self._trend.unit})" if self._trend.unit else "")
-        title = painter.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, width)
+        title = painter.fontMetrics().elidedText(self._trend.caption, Qt.TextElideMode.ElideMiddle, width)
         painter.drawText(self.rect(), _LEFT, title)

@@ -104,12 +104,12 @@ def _window(finding: Finding, sequence: Sequence[Evidence]) -> Span:
 
 def _cause_scores(finding: Finding, results: Results) -> dict[str, Floats]:
     ranked = [[results.columns[name] for name in pair] for pair in _RANKING_COLUMNS if pair[0] in results.columns]
-    traced = {}
+    traced, so_far = {}, results.times_ms <= finding.event.end_ms
     for cause in dict.fromkeys([*finding.causes, *(cause.name for cause in finding.event.diagnosis.ranking)]):
         scores = np.zeros(len(results))
         for names, place_scores in ranked:
             scores = np.where(names == cause, place_scores, scores)
-        if scores.max(initial=0) >= _LEAST_SCORE_TRACED:
+        if scores[so_far].max(initial=0) >= _LEAST_SCORE_TRACED:
             traced[cause] = scores
     return dict(list(traced.items())[:MOST_CAUSES_TRACED])
 

@@ -16,7 +16,7 @@ from loadlens_desktop.pages.data.tag_lines import tag_columns, tag_line
 from loadlens_desktop.pages.data.tag_spells import TagSpells
 from loadlens_desktop.widgets.basics import STRETCH, Text, button, column, row
 from loadlens_desktop.widgets.cell_table import CellTable, Line
-from loadlens_desktop.wording import date, duration
+from loadlens_desktop.wording import dates_text, duration
 from loadlens_desktop.workspace import Workspace
 
 _ALL, _FLAWED, _USED, _WITH_ROLE = range(4)
@@ -103,10 +103,10 @@ class DataPage(Page):
         tags, flawed = len(survey.tags), sum(tag.needs_a_look for tag in survey.tags.values())
         headline = self.tr("{:,} tags, {:,} to look at") if flawed else self.tr("{:,} tags, none flawed")
         self.headline.setText(headline.format(tags, flawed))
-        extent = self.tr("{} to {}, a row every {}, with data {:.0%} of the time")
+        extent = self.tr("{}, a row every {}, with data {:.0%} of the time")
         period = duration(self.workspace.site.time.period_ms)
-        dates = date(survey.span.start_ms, zone), date(survey.span.end_ms - 1, zone)
-        self._extent.setText(extent.format(*dates, period, max(tag.quality.coverage for tag in survey.tags.values())))
+        dates = dates_text(survey.span, zone)
+        self._extent.setText(extent.format(dates, period, max(tag.quality.coverage for tag in survey.tags.values())))
         for change in (self._roles, self._forget_samples):
             change.setEnabled(self.workspace.is_writable)
         self.show_content()

@@ -92,7 +92,9 @@ def _sisters_trend(
         Curve(_mean_residuals(table, each, width_ms), each.name, "measured" if each is chosen else "thin", position)
         for position, each in enumerate(sisters)
     )
-    return Trend(tr("The same, averaged"), state.names.unit(chosen.target), curves, None, 4 * chosen.rmse, True, 2)
+    return Trend(
+        tr("Beside its sisters, averaged"), state.names.unit(chosen.target), curves, None, 4 * chosen.rmse, True, 2
+    )
 
 
 def _mean_residuals(table: Table, sensor: SoftSensor, width_ms: int) -> Series:

@@ -112,7 +112,7 @@ class MillsPage(Page):
         self.signals.show_evidence([] if is_stale else evidence, workspace.names, workspace.zone, sensor.name)
         self.signals.mark(self._tag)
         error = quantity(sensor.rmse, workspace.names.unit(sensor.target), decimals_for(sensor.rmse, 2))
-        accuracy = self.tr("On held-out healthy data, the typical error was {} and the band held {} of rows.")
+        accuracy = self.tr("Tested on healthy running, its typical error was {}, with {} of readings in the band.")
         self._accuracy.setText(accuracy.format(error, percent(sensor.coverage)))
 
     def _choose(self, name: str) -> None:
