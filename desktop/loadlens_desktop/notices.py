@@ -15,11 +15,12 @@ log = logging.getLogger(__name__)
 class Notice:
     text: str
     state: Literal["normal", "minor", "major"] = "normal"
-    """A normal one goes away by itself."""
+    """A normal one goes away by itself, unless it `lasts`."""
     topic: str = ""
     """A later notice on the same topic takes its place."""
     offer: tuple[str, Callable[[], object]] | None = None
     """A button's caption, and what it does."""
+    lasts: bool = False
 
 
 def is_fault(error: BaseException) -> bool:

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
+from loadlens.base.clock import DAY_MS
 from loadlens.base.errors import InputError
 from loadlens.base.span import Span
 from loadlens.historian.tag_names import TagNames
@@ -16,6 +17,8 @@ class SiteState:
     site: Site = field(default_factory=Site)
     model: Model | None = None
     span: Span | None = None
+    last_week: Span | None = None
+    """The history's last seven days, without any empty ones at their start."""
     latest_ms: int | None = None
     names: TagNames = field(default_factory=lambda: TagNames(Site(), {}))
     warnings: tuple[str, ...] = ()
@@ -33,4 +36,11 @@ def read_state(folder: SiteFolder) -> SiteState:
         model, troubles = None, [str(error)]
     site, span, latest_ms = folder.site, folder.history.span(), folder.results.last_ms()
     names = TagNames(site, folder.history.info)
-    return SiteState(site, model, span, latest_ms, names, (*troubles, *folder.warnings()), read_ns)
+    return SiteState(
+        site, model, span, span and _last_week(folder, span), latest_ms, names, (*troubles, *folder.warnings()), read_ns
+    )
+
+
+def _last_week(folder: SiteFolder, span: Span) -> Span:
+    start_ms = max(span.start_ms, span.end_ms - 7 * DAY_MS)
+    return Span(max([start_ms, *(day * DAY_MS for day in folder.history.days(start_ms)[:1])]), span.end_ms)

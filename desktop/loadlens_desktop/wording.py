@@ -58,7 +58,7 @@ def duration(span_ms: float) -> str:
     if span_ms < 2 * DAY_MS:
         hours, minutes = divmod(span_ms // MINUTE_MS, 60)
         return tr("{} h {} min").format(hours, minutes) if minutes else tr("{} h").format(hours)
-    return tr("{} days").format(span_ms // DAY_MS)
+    return tr("{} days").format(round(span_ms / DAY_MS))
 
 
 def clock_time(time_ms: int, zone: str, *, seconds: bool = False) -> str:
@@ -110,7 +110,7 @@ def event_subject(event: Event) -> str:
 
 
 def decided_causes(event: Event) -> str:
-    return ", ".join(event.diagnosis.decided) or tr("Cause unknown")
+    return ", ".join(event.diagnosis.decided) or (tr("Cause unknown") if event.model_version else tr("Not diagnosed"))
 
 
 def event_cost(event: Event) -> str:

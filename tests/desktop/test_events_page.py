@@ -125,6 +125,14 @@ def test_an_event_shows_its_trends_and_evidence(page, window):
     assert window.pages.current_name == "trends"
 
 
+def test_a_mills_event_shows_its_current_against_the_prediction(page, window):
+    choose(page.browser.list.kind, "Equipment events")
+    page.browser.list.search.setText("mill a event")
+    settle(window)
+    [current] = [trend for trend in page.browser.panel.stack.trends if trend.title == "CURRENT"]
+    assert [curve.label for curve in current.curves] == ["Measured", "Predicted"]
+
+
 def test_working_down_the_unreviewed_list_by_keyboard_and_undoing(page, window):
     choose(page.browser.list.state, "Unreviewed")
     table = page.browser.list.table

@@ -68,7 +68,9 @@ def test_the_other_unit_goes_from_a_raw_export_to_promotion_and_rollback(window,
     click(models, "Roll back to v1")
     settle(window)
     assert workspace.model.version == "v1"
-    assert [line[2] for line in models.changes.texts[:2]] == ["Rolled back from model v2 to v1", "Promoted model v2"]
+    click(models, "Who changed what")
+    changes = shown_dialog(window).table.texts
+    assert [line[2] for line in changes[:2]] == ["Rolled back from model v2 to v1", "Promoted model v2"]
 
 
 def test_a_site_with_only_a_command_and_an_output_in_kilowatts_gets_load_events(

@@ -9,6 +9,7 @@ from loadlens.pipeline.ingesting import Intake
 from loadlens.plant.site_file import write_site
 from loadlens.store.site_folder import SiteFolder
 from loadlens.training.model_file import save_model
+from loadlens_desktop.wizard.new_site import NewSiteWizard
 from loadlens_desktop.wording import date_time
 from tests.desktop.driving import (
     answer_dialog,
@@ -115,6 +116,11 @@ def test_a_bare_site_file_gives_load_events_and_says_what_to_do_next(window, mon
     assert "2 new events" in notices(window)
     assert {"No model yet", "No causes yet"} <= set(visible_text(window).splitlines())
     assert not (tmp_path / "journal.sqlite").exists()
+
+
+def test_a_new_site_starts_from_the_exports_that_were_chosen(window, monkeypatch, export):
+    open_exports(window, monkeypatch, export, "A new site")
+    wait_for(lambda: window.findChild(NewSiteWizard).step.summary == "6 tags, 29 h 59 min")
 
 
 def test_a_dropped_site_opens_and_dropped_exports_go_into_it(window, export, tmp_path):

@@ -5,16 +5,19 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
+from loadlens.base.span import Span
+from loadlens.pipeline.ingesting import Intake
 from loadlens.plant.labels import Label
 from loadlens.store.records import Verdict
 from loadlens_desktop.pages.overview import page
 from tests.desktop.driving import answer_dialog, click, click_at, pick, settle, show_page, visible_text, wait_for
-from tests.engine.small_unit import at
+from tests.engine.review.made import make_site, record
+from tests.engine.small_unit import at, unit_samples
 
 
 def load_record(unit):
-    [record] = [each for each in unit.window.workspace.folder.journal.events() if each.event.kind == "load"]
-    return record
+    [found] = [each for each in unit.window.workspace.folder.journal.events() if each.event.kind == "load"]
+    return found
 
 
 def test_agree_labels_the_whole_event_even_as_it_grows(unit):
@@ -130,6 +133,22 @@ def test_a_shortfall_shows_at_once_before_it_is_an_event(unit):
     assert not [each for each in unit.overview.situation.events if each.event.kind == "load"]
     assert re.search(r"▼ \d\d MW below command\nOutside tolerance", visible_text(unit.overview.headline))
     assert unit.overview.headline.property("state") == "minor"
+
+
+def test_a_newer_event_of_the_plant_does_not_hide_a_mills_from_the_headline(unit):
+    events = [
+        record(hour, kind="equipment", equipment=name, is_open=True).event for hour, name in ((1, "Mill A"), (1.5, ""))
+    ]
+    unit.window.workspace.write(lambda folder: folder.journal.record(events, Span(at(1), at(2) + 1)))
+    settle(unit.window)
+    assert "◆ Mill A and other signals abnormal since 01:00" in visible_text(unit.overview.headline)
+
+
+def test_the_first_view_of_a_site_leaves_out_the_empty_days_before_its_last_data(open_site, tmp_path):
+    with make_site(tmp_path / "site", hours=2) as folder:
+        Intake(folder).feed(unit_samples(240, 243))
+    stack = open_site(folder.path).pages.page("overview").browser.stack
+    assert stack.period_ms == pytest.approx((at(240), at(243)), abs=5 * 60_000)
 
 
 def test_a_verdict_from_later_rows_is_not_recorded_as_told_when_raised(unit):

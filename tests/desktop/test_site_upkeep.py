@@ -8,14 +8,18 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt, QTime
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QTabWidget
 
 from loadlens.base.span import Span
+from loadlens.monitor.soft_sensor_options import SoftSensorOptions
+from loadlens.monitor.training_options import TrainingOptions
 from loadlens.pipeline.ingesting import Intake
 from loadlens.plant.site import Site
 from loadlens.store.pin import Pin
 from loadlens.store.records import Verdict
 from loadlens.store.site_folder import SiteFolder
 from loadlens.training import fit
+from loadlens_desktop.dialogs.changes import ChangesTable
 from tests.desktop.driving import (
     PATIENCE_S,
     choose_files,
@@ -35,7 +39,7 @@ FAULTS_H = range(2, 40, 4)
 
 
 @pytest.fixture
-def make_site(open_site, tmp_path):
+def open_with(open_site, tmp_path):
     def make(samples, site=SITE, model=None):
         with SiteFolder.create(tmp_path / "site", site) as folder:
             if model:
@@ -52,9 +56,9 @@ def confirm_load_events(workspace, cause):
     journal.save_reviews(replace(draft, verdict=Verdict.CAUSES, causes=(cause,)) for draft in drafts)
 
 
-def test_looking_through_the_settings_changes_nothing(window, workspace, make_site):
+def test_looking_through_the_settings_changes_nothing(window, workspace, open_with):
     load = SITE.load.model_copy(update={"rated_mw": 612.345, "tolerance_pct": 1.234})
-    make_site(unit_samples(0, 2), site := SITE.model_copy(update={"load": load, "roles": {"mill.B.feed": "GONE"}}))
+    open_with(unit_samples(0, 2), site := SITE.model_copy(update={"load": load, "roles": {"mill.B.feed": "GONE"}}))
     dialog = open_dialog(window, "site_settings")
     for step in dialog.steps:
         go_to(dialog, step.name)
@@ -62,15 +66,15 @@ def test_looking_through_the_settings_changes_nothing(window, workspace, make_si
     assert workspace.site == site
 
 
-def test_load_tags_that_are_chosen_later_give_the_historys_events(window, workspace, make_site):
-    make_site(unit_samples(0, 6, faults_h=(2,)), Site())
+def test_load_tags_that_are_chosen_later_give_the_historys_events(window, workspace, open_with):
+    open_with(unit_samples(0, 6, faults_h=(2,)), Site())
     go_to(dialog := open_dialog(window, "site_settings"), "Load")
     press(dialog, "Save")
     assert len(workspace.folder.journal.events()) == 1
 
 
-def test_deleting_history_and_disabling_the_model_are_asked_about_first(window, workspace, make_site):
-    make_site(unit_samples(0, 30), model=small_model())
+def test_deleting_history_and_disabling_the_model_are_asked_about_first(window, workspace, open_with):
+    open_with(unit_samples(0, 30), model=small_model())
     dialog = open_dialog(window, "site_settings")
     type_into(dialog.step.keep_days, "1")
     type_into(dialog.step.period, "60")
@@ -84,8 +88,8 @@ def test_deleting_history_and_disabling_the_model_are_asked_about_first(window, 
     assert (workspace.site.history.keep_days, workspace.model) == (1, None)
 
 
-def test_the_pin_guards_changes_until_it_is_removed(window, workspace, make_site):
-    make_site(unit_samples(0, 1), model=small_model())
+def test_the_pin_guards_changes_until_it_is_removed(window, workspace, open_with):
+    open_with(unit_samples(0, 1), model=small_model())
     dialog = open_dialog(window, "site_settings")
     click(dialog, "Ask for a PIN")
     type_into(dialog.step.pin, "4711")
@@ -107,11 +111,11 @@ def test_the_pin_guards_changes_until_it_is_removed(window, workspace, make_site
     assert "Removed the engineer's PIN" in [change.what for change in workspace.folder.journal.changes()]
 
 
-def test_the_data_page_names_each_flaw_and_what_depends_on_the_tag(window, make_site):
+def test_the_data_page_names_each_flaw_and_what_depends_on_the_tag(window, open_with):
     samples = unit_samples(0, 10)
     values = samples.blocks[0].values
     values[TAGS.index("FEED"), 120:240], values[TAGS.index("AIR"), 600:840] = 48.5, np.nan
-    make_site(samples, SITE.model_copy(update={"roles": {"mill.A.feed": "FEED", "mill.B.feed": "GONE"}}), small_model())
+    open_with(samples, SITE.model_copy(update={"roles": {"mill.A.feed": "FEED", "mill.B.feed": "GONE"}}), small_model())
     page = show_page(window, "data")
     lines = {line[0]: line[1:] for line in page.table.texts}
 
@@ -124,8 +128,8 @@ def test_the_data_page_names_each_flaw_and_what_depends_on_the_tag(window, make_
     assert page.spells.table.texts == [["Frozen", "2024-01-08 01:00", "59 min"]]
 
 
-def test_one_tag_is_forgotten_after_the_pin_and_a_count_and_can_be_brought_back(window, workspace, make_site):
-    make_site(unit_samples(0, 2))
+def test_one_tag_is_forgotten_after_the_pin_and_a_count_and_can_be_brought_back(window, workspace, open_with):
+    open_with(unit_samples(0, 2))
     Pin(workspace.folder).change("4711")
     page = show_page(window, "data")
     page.table.choose("AIR")
@@ -144,6 +148,10 @@ def test_one_tag_is_forgotten_after_the_pin_and_a_count_and_can_be_brought_back(
     import_here(window, Path(notices(window).rpartition("import ")[2].removesuffix(".")))
     settle(window)
     assert without_data() == []
+    click(page, "Forget samples")
+    type_into(shown_dialog(window).field, "4711")
+    [(_, _, told)] = shown_dialog(window).findChild(ChangesTable).texts
+    assert "samples from 2024-01-08 00:00:00 until" in told
 
 
 def test_forgetting_a_period_withdraws_its_events_and_watching_goes_on(unit):
@@ -159,8 +167,8 @@ def test_forgetting_a_period_withdraws_its_events_and_watching_goes_on(unit):
     assert (journal.events(), window.header.mode.text()) == ([], "LIVE")
 
 
-def test_the_retrain_dialog_counts_the_events_of_the_period_that_is_left(window, workspace, make_site):
-    make_site(unit_samples(0, 40, FAULTS_H))
+def test_the_retrain_dialog_counts_the_events_of_the_period_that_is_left(window, workspace, open_with):
+    open_with(unit_samples(0, 40, FAULTS_H))
     confirm_load_events(workspace, "Wet coal")
     dialog = open_dialog(window, "retrain")
     assert dialog.causes.texts == [["Wet coal", "10", "3"]]
@@ -172,8 +180,30 @@ def test_the_retrain_dialog_counts_the_events_of_the_period_that_is_left(window,
     assert (dialog.plan.period.start_ms, dialog.plan.options.left_out) == (at(4), (Span(at(5), at(12)),))
 
 
-def test_new_labels_prompt_retraining_and_a_confusion_cell_opens_its_event(window, workspace, make_site):
-    make_site(unit_samples(0, 40, FAULTS_H), model=small_model())
+def test_the_soft_sensors_numbers_reach_the_model_and_are_offered_again(window, workspace, open_with):
+    open_with(unit_samples(0, 12))
+    dialog = open_dialog(window, "retrain")
+    assert dialog.plan.options == TrainingOptions()
+    dialog.findChild(QTabWidget).setCurrentWidget(dialog.advanced)
+    typed = {"kernel_width": 2.5, "components": 6, "gaussians": 2, "members": 3, "sample_share": 0.8}
+    for name, number in typed.items():
+        dialog.advanced.numbers[name].setValue(number)
+    press(dialog, "Train")
+    click(page := show_page(window, "models"), "Make active")
+    settle(window)
+    assert workspace.model.options.soft_sensor == SoftSensorOptions(**typed)
+    page.detail.tabs.setCurrentIndex(page.detail.tabs.count() - 1)
+    assert "Kernel width: 2.5. Kernel components: 6" in visible_text(page)
+
+    dialog = open_dialog(window, "retrain")
+    assert dialog.plan.options.soft_sensor == SoftSensorOptions(**typed)
+    dialog.findChild(QTabWidget).setCurrentWidget(dialog.advanced)
+    click(dialog, "Restore defaults")
+    assert dialog.plan.options == TrainingOptions()
+
+
+def test_new_labels_prompt_retraining_and_a_confusion_cell_opens_its_event(window, workspace, open_with):
+    open_with(unit_samples(0, 40, FAULTS_H), model=small_model())
     confirm_load_events(workspace, "Wet coal")
     assert "10 events have been given causes" in visible_text(show_page(window, "models"))
     page = retrain(window)
@@ -194,8 +224,8 @@ def test_new_labels_prompt_retraining_and_a_confusion_cell_opens_its_event(windo
     assert (event.kind, event.start_ms) == ("load", pytest.approx(at(FAULTS_H[-1]), abs=60_000))
 
 
-def test_cancelling_adds_no_version(window, workspace, make_site):
-    make_site(unit_samples(0, 400), model=small_model())
+def test_cancelling_adds_no_version(window, workspace, open_with):
+    open_with(unit_samples(0, 400), model=small_model())
     start_retraining(window)
     wait_for(lambda: "Training a model" in visible_text(window))
     click(window, "Cancel")
@@ -203,8 +233,8 @@ def test_cancelling_adds_no_version(window, workspace, make_site):
     assert show_page(window, "models").versions.keys == ["v1"]
 
 
-def test_a_model_travels_by_file_to_a_workstation_with_no_site(window, new_window, make_site, monkeypatch, tmp_path):
-    make_site(unit_samples(0, 1), model=small_model())
+def test_a_model_travels_by_file_to_a_workstation_with_no_site(window, new_window, open_with, monkeypatch, tmp_path):
+    open_with(unit_samples(0, 1), model=small_model())
     choose_files(monkeypatch, *[tmp_path / "stick.loadlens"] * 3)
     click(page := show_page(window, "models"), "Export")
     settle(window)

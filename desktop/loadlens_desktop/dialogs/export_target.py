@@ -16,6 +16,7 @@ from loadlens_desktop.workspace import Workspace
 class ExportTargetDialog(QDialog):
     chosen = Signal(Path, bool)
     """A site folder, a model file or a site.toml; and whether to look at the preview first."""
+    new_site_chosen = Signal()
 
     def __init__(self, title: str, subject: str, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
@@ -69,7 +70,7 @@ class ExportTargetDialog(QDialog):
     def _settle(self) -> None:
         if self._choices.checkedButton() is self._new_site:
             self.accept()
-            self._workspace.commands["new_site"].trigger()
+            self.new_site_chosen.emit()
         elif target := self._target():
             self.accept()
             self.chosen.emit(target, self.preview.isChecked())

@@ -67,7 +67,13 @@ class ExportCommands(QObject):
 
         dialog = ExportTargetDialog(title, subject, self._workspace, self._window)
         dialog.chosen.connect(resolve)
+        dialog.new_site_chosen.connect(partial(self._set_up_from, paths))
         dialog.open()
+
+    def _set_up_from(self, paths: Sequence[Path]) -> None:
+        from loadlens_desktop.wizard.new_site import NewSiteWizard
+
+        NewSiteWizard(self._workspace, self._window, paths).open()
 
     def _preview(
         self, then: Step, paths: Sequence[Path], destination: Destination, question: Question | None = None

@@ -14,6 +14,7 @@ def add_setup_commands(menus: MenuBar, watching: Watching) -> None:
     menus.add("file.site", "new_site", tr("&New site…"), partial(_new_site, menus), QKeySequence.StandardKey.New)
     add("site.settings", "site_settings", tr("&Settings…"), partial(_settings, menus), "Ctrl+,")
     add("site.settings", "tag_roles", tr("Tag &roles…"), partial(_settings, menus, at_roles=True))
+    menus.add("site.data", "changes", tr("&Who changed what…"), partial(_changes, menus), needs="site")
     add("site.data", "forget_samples", tr("&Forget samples…"), partial(_forget_samples, menus, watching))
     add("model", "retrain", tr("&Retrain…"), partial(_retrain, menus), "Ctrl+T")
     menus.add("model.files", "import_model", tr("&Import a model…"), partial(_import_model, menus))
@@ -33,6 +34,12 @@ def _settings(menus: MenuBar, *, at_roles: bool = False) -> None:
 
     workspace, window = menus.workspace, menus.window
     behind_pin(workspace, window, lambda: SettingsDialog(workspace, window, at_roles=at_roles).open())
+
+
+def _changes(menus: MenuBar) -> None:
+    from loadlens_desktop.dialogs.changes import ChangesDialog
+
+    ChangesDialog(menus.workspace, menus.window).open()
 
 
 def _forget_samples(menus: MenuBar, watching: Watching) -> None:

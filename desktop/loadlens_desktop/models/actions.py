@@ -36,9 +36,8 @@ def start_training(workspace: Workspace, plan: Plan) -> None:
         return f"{ready} {figures.verdict.sentence}" if figures else ready
 
     def tell(news: str) -> None:
-        workspace.noticed.emit(
-            Notice(news, topic="news", offer=(tr("Show it"), partial(workspace.show_page, "models")))
-        )
+        offer = tr("Show it"), partial(workspace.show_page, "models")
+        workspace.noticed.emit(Notice(news, topic="news", offer=offer, lasts=True))
 
     workspace.run(tr("Training a model"), train, tell).setObjectName(_TRAINING)
 

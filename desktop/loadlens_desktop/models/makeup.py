@@ -6,7 +6,13 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from loadlens.monitor.model import Model
 from loadlens.plant.causes import find_cause
 from loadlens.plant.roles import MILLS, find_role, on_mill
-from loadlens_desktop.models.advanced import diagnoser_recipes, sampler_switches, sensor_recipes
+from loadlens_desktop.models.advanced import (
+    diagnoser_recipes,
+    numbers_in_use,
+    sampler_switches,
+    sensor_numbers,
+    sensor_recipes,
+)
 from loadlens_desktop.widgets.basics import STRETCH, Text, column
 from loadlens_desktop.widgets.cell_table import Cell, CellTable, Column, Line
 from loadlens_desktop.wording import duration, span_text, tr
@@ -87,6 +93,12 @@ class Recipe(QWidget):
         diagnoser = [diagnoser_recipes()[options.diagnoser.recipe], self.tr("{} trees").format(options.diagnoser.trees)]
         if options.diagnoser.oversample:
             diagnoser += [caption for name, caption in sampler_switches().items() if getattr(options.diagnoser, name)]
+        numbers = {name: getattr(options.soft_sensor, name) for name in numbers_in_use(options.soft_sensor.recipe)}
+        predictions = (
+            sensor_recipes()[options.soft_sensor.recipe],
+            ". ".join(f"{sensor_numbers()[name]}: {value:g}" for name, value in numbers.items() if value),
+            ", ".join(sensor.name for sensor in model.soft_sensors),
+        )
         texts = (
             self.tr("{}, a row every {}").format(
                 span_text((model.start_ms, model.end_ms), zone), duration(model.site.time.period_ms)
@@ -94,9 +106,7 @@ class Recipe(QWidget):
             "\n".join(span_text(span, zone) for span in options.left_out) or none,
             f"{len(model.tags):,}",
             ". ".join(diagnoser) if model.diagnoser else none,
-            f"{sensor_recipes()[options.soft_sensor.recipe]}\n{', '.join(sensor.name for sensor in model.soft_sensors)}"
-            if model.soft_sensors
-            else none,
+            "\n".join(filter(None, predictions)) if model.soft_sensors else none,
             str(options.seed),
             "\n".join(model.notes) or none,
         )

@@ -15,6 +15,7 @@ from loadlens.base.task import Task
 from loadlens.monitor.training_options import TrainingOptions
 from loadlens.pipeline.retraining import Plan, labels_within, learned_until_ms, planned_times_ms
 from loadlens.plant.labels import Label
+from loadlens.review.period import every_finding
 from loadlens.store.site_folder import SiteFolder
 from loadlens.training.comparison import held_back_span
 from loadlens_desktop.dialogs.pin import behind_pin
@@ -197,7 +198,7 @@ def _read_past(folder: SiteFolder, history: Span, task: Task) -> _Past:
     return _Past(
         folder.history.rows(*history, (), task).times_ms,
         folder.journal.labels(),
-        folder.journal.undecided_spans(),
+        [finding.span for finding in every_finding(folder, task) if not finding.is_settled],
         learned_until_ms(folder),
         tag_trends(folder, history, shown[:1], task=task),
         event_spans(folder, ALL_TIME),

@@ -10,7 +10,6 @@ from loadlens.base.task import Task
 from loadlens.pipeline.retraining import Figures, figures_of
 from loadlens.pipeline.upkeep import reasons_to_retrain
 from loadlens.store.models import ModelVersion
-from loadlens.store.records import Change
 from loadlens.store.site_folder import SiteFolder
 from loadlens.training.comparison_verdict import Standing
 from loadlens.training.model_file import bundled_model
@@ -21,7 +20,7 @@ from loadlens_desktop.pages.base import Page
 from loadlens_desktop.theme import set_state
 from loadlens_desktop.widgets.basics import STRETCH, Panel, Text, button, column, holder, row
 from loadlens_desktop.widgets.cell_table import Cell, CellTable, Column, Line
-from loadlens_desktop.wording import NO_VALUE, date_time, dates_text
+from loadlens_desktop.wording import NO_VALUE, dates_text
 from loadlens_desktop.workspace import Workspace
 
 _LIST_WIDTH = 400
@@ -35,7 +34,6 @@ class _Shelf:
     active: str | None
     previous: str | None
     reasons: list[str]
-    changes: list[Change]
 
 
 class ModelsPage(Page):
@@ -43,7 +41,7 @@ class ModelsPage(Page):
         super().__init__(workspace)
         self._shelf: _Shelf | None = None
         self._detail_worker = workspace.worker(self)
-        self.versions, self.changes = CellTable(self.tr("Versions")), CellTable(self.tr("Changes"), selectable=False)
+        self.versions = CellTable(self.tr("Versions"))
         self.versions.chosen_changed.connect(self._read_chosen)
         self.detail = VersionDetail(workspace)
         self.reasons = Text(wrap=True)
@@ -59,8 +57,7 @@ class ModelsPage(Page):
         listing = column(
             row(self._retrain, self._roll_back, STRETCH, self._import),
             self.versions,
-            Text(self.tr("Who changed what"), "heading"),
-            self.changes,
+            row(button(self.tr("Who changed what…"), workspace.commands["changes"].trigger), STRETCH),
         )
         (left := holder(listing)).setFixedWidth(_LIST_WIDTH)
         layout = column(self._notice, row(left, self.detail))
@@ -88,7 +85,6 @@ class ModelsPage(Page):
         self._roll_back.setText(
             self.tr("Roll back to {}").format(shelf.previous) if shelf.previous else self.tr("Roll back")
         )
-        self._show_changes(shelf.changes)
         if earlier and (earlier.versions, earlier.active) == (shelf.versions, shelf.active) and self.currentIndex():
             return
         self.versions.blockSignals(True)
@@ -138,16 +134,6 @@ class ModelsPage(Page):
         columns = [Column(self.tr("Version")), Column(self.tr("Learned from"), stretches=True), Column(self.tr("Test"))]
         self.versions.show_lines(columns, lines)
 
-    def _show_changes(self, changes: list[Change]) -> None:
-        zone = self.workspace.zone
-        self.changes.show_lines(
-            [Column(self.tr("When")), Column(self.tr("Who")), Column(self.tr("What"), stretches=True)],
-            [
-                (change, [Cell(date_time(change.when_ms, zone), look="muted"), Cell(change.who), Cell(change.what)])
-                for change in changes
-            ],
-        )
-
     def _read_chosen(self) -> None:
         if self._shelf and isinstance(version := self.versions.chosen, str) and self.workspace.is_open:
             self._detail_worker.start(
@@ -167,7 +153,7 @@ def _read_shelf(folder: SiteFolder, _task: Task) -> _Shelf:
     except (InputError, OSError) as error:
         reasons = [explain(error)]
     figures = {known.version: figures_of(folder, known.version) for known in versions}
-    return _Shelf(versions, figures, models.active_version, models.previous_version, reasons, folder.journal.changes())
+    return _Shelf(versions, figures, models.active_version, models.previous_version, reasons)
 
 
 def _read_version(folder: SiteFolder, version: str, shelf: _Shelf, _task: Task) -> VersionView:

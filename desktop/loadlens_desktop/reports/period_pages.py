@@ -149,14 +149,14 @@ def _add_tracking(document: Document, report: Report) -> None:
 def _add_machines(document: Document, report: Report, *, with_state: bool) -> None:
     if not report.machines:
         return
-    figures = tr("Compared for"), tr("Measured"), tr("Expected"), tr("Events")
+    figures = tr("Compared for"), tr("Measured"), tr("Predicted"), tr("Events")
     columns = [Column(tr("Signal"), 1.8), *(Column(heading, 1, is_figure=True) for heading in figures)]
     columns += [Column(tr("State at the end"), 1.4, is_figure=True)] if with_state else []
     rows = [
         [
             report.names.label(run.target) if report.names.role(run.target) else f"{run.name}: {run.target}",
             words.hours(run.compared_h),
-            *(quantity(mean, report.names.unit(run.target)) for mean in (run.measured, run.expected)),
+            *(quantity(mean, report.names.unit(run.target)) for mean in (run.measured, run.predicted)),
             f"{run.events:,}",
             tr(run.last_state),
         ][: len(columns)]
@@ -164,7 +164,7 @@ def _add_machines(document: Document, report: Report, *, with_state: bool) -> No
     ]
     document.heading(tr("Mills"))
     document.table(columns, rows)
-    document.paragraph(tr("Means over the running time that has both a measured and an expected value."), SMALL)
+    document.paragraph(tr("Means over the running time that has both a measured and a predicted value."), SMALL)
 
 
 def _add_gaps(document: Document, report: Report) -> None:

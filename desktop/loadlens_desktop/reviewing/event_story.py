@@ -1,7 +1,7 @@
 """An event's trends and record, made ready for the Events page and for reports. Call these in a worker."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from loadlens_desktop.reviewing.words import energy, kind_name, listed, relative
 from loadlens_desktop.theme import DISTINCT_PENS
 from loadlens_desktop.trends.content import Curve, Shade, Trend
 from loadlens_desktop.trends.series import Series
-from loadlens_desktop.trends.sources import Table, load_trends, shading, tag_trends
+from loadlens_desktop.trends.sources import Table, load_trends, sensor_columns, sensor_trend, shading, tag_trends
 from loadlens_desktop.wording import date_time, tr
 
 _MOST_TAG_TRENDS = 5
@@ -44,10 +44,15 @@ def event_trends(folder: SiteFolder, detail: EventDetail, task: Task = UNWATCHED
         Curve(table.series(100 * values), cause, pen=pen)
         for (cause, values), pen in zip(detail.cause_scores.items(), DISTINCT_PENS, strict=False)
     ]
+    # A machine's own event is raised by its prediction, so that comes first.
+    sensors = [each for each in (detail.model.soft_sensors if detail.model else ()) if each.name == event.equipment]
+    predicted = Table.read(folder, detail.window, sensor_columns(sensors)) if sensors else table
+    own = [replace(sensor_trend(predicted, each, TagNames(site, folder.history.info)), height=1) for each in sensors]
+    tags = [tag for tag in detail.tags if tag not in [each.target for each in sensors]]
     return EventTrends(
         load=load_trends(table, site.load) if site.load else [],
         causes=[Trend(tr("Causes"), "%", tuple(scores), least_range=100, around_zero=True)] if scores else [],
-        tags=tag_trends(folder, detail.window, detail.tags[:_MOST_TAG_TRENDS], detail.model, task),
+        tags=[*own, *tag_trends(folder, detail.window, tags[: _MOST_TAG_TRENDS - len(own)], detail.model, task)],
         spans=[shading(event, site)],
     )
 

@@ -72,6 +72,7 @@ class SimilarPanel(QStackedWidget):
             item.setCheckState(0, Qt.CheckState.Checked if finding.id in ticked else Qt.CheckState.Unchecked)
             item.setToolTip(2, plain_tip(causes))
             self.list.addTopLevelItem(item)
+        self.list.setColumnHidden(3, not any(any(match.finding.entered) for match in detail.similar))
         self.list.setFixedHeight(
             self.list.header().sizeHint().height() + len(detail.similar) * self.list.sizeHintForRow(0) + 4
         )

@@ -14,7 +14,7 @@ from loadlens.review.losses import Remainder, Share
 from loadlens.review.period import PeriodSummary
 from loadlens.review.quality import TrackingQuality
 from loadlens.store.records import Review, Verdict
-from loadlens_desktop.wording import NO_VALUE, counted, duration, number, percent, signed, tr
+from loadlens_desktop.wording import NO_VALUE, counted, decided_causes, duration, number, percent, signed, tr
 
 
 @dataclass(frozen=True)
@@ -71,11 +71,10 @@ def kind_name(event: Event) -> str:
 def causes_text(finding: Finding) -> str:
     if finding.state == ReviewState.NORMAL:
         return tr("Marked as normal")
-    return listed(finding.causes) or unknown_text(finding.event)
-
-
-def unknown_text(event: Event) -> str:
-    return tr("{}, cause unknown").format(event.equipment) if event.equipment else tr("Unknown cause")
+    if finding.causes:
+        return listed(finding.causes)
+    equipment = finding.event.equipment
+    return tr("{}, cause unknown").format(equipment) if equipment else decided_causes(finding.event)
 
 
 def checks(finding: Finding) -> list[str]:
@@ -172,6 +171,6 @@ def event_figures(finding: Finding) -> list[Figure]:
             Figure(tr("Peak deviation"), signed(event.peak_deviation_mw, tr("MW"), 0)),
             *figures,
         ]
-    if not math.isnan(finding.confidence):
+    if not (finding.is_settled or math.isnan(finding.confidence)):
         figures.append(Figure(tr("Confidence"), percent(finding.confidence)))
     return figures

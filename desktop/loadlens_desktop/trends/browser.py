@@ -61,7 +61,7 @@ class TrendBrowser(QObject):
         """Until the user chooses: the last hours while live, and otherwise up to a week."""
         if self._timeline:
             return self._timeline
-        span, usual = self._workspace.span, Timeline(self.usual_length_ms)
+        span, usual = self._workspace.state.last_week, Timeline(self.usual_length_ms)
         if span is None or self._workspace.live.is_watching:
             return usual
         return Timeline(min(max(whole(span).length_ms, SHORTEST_PERIOD_MS), _LONGEST_FIRST_VIEW_MS))

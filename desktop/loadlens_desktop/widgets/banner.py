@@ -28,12 +28,12 @@ class Banner(QFrame):
         layout = row(self.text)
         layout.setStretch(0, 1)
         layout.setContentsMargins(12, 4, 8, 4)
-        if notice.state == "normal":
-            QTimer.singleShot(_NEWS_MS, self, self._dismiss)
-        else:
+        if notice.state != "normal":
             word = Text(self.tr("ERROR") if notice.state == "major" else self.tr("WARNING"), "badge")
             set_state(word, notice.state)
             layout.insertWidget(0, word)
+        elif not notice.lasts:
+            QTimer.singleShot(_NEWS_MS, self, self._dismiss)
         if notice.offer:
             layout.addWidget(button(*notice.offer))
         layout.addWidget(button(self.tr("Dismiss"), self._dismiss, kind="flat"))

@@ -17,7 +17,7 @@ class NumberField(QDoubleSpinBox):
         unit: str,
         lowest: float,
         highest: float,
-        on_edit: Callable[[], object],
+        on_edit: Callable[[], object] = lambda: None,
         decimals: int = 1,
         blank: str = "",
     ) -> None:
@@ -25,6 +25,8 @@ class NumberField(QDoubleSpinBox):
         self.setSpecialValueText(blank)
         self.setSingleStep(0.1 if decimals else 1)
         self.setMinimumWidth(_WIDTH)
+        if field := self.lineEdit():
+            field.setTextMargins(GAP // 2, 0, 0, 0)
         self._given: float | None = None
         self.valueChanged.connect(self._forget_given)
         self.valueChanged.connect(lambda: on_edit())
@@ -35,6 +37,10 @@ class NumberField(QDoubleSpinBox):
         if self._given is not None:
             return self._given
         return None if self.specialValueText() and self.value() == self.minimum() else self.value()
+
+    @property
+    def count(self) -> int | None:
+        return None if self.number is None else round(self.number)
 
     def show_number(self, number: float | None) -> None:
         self.blockSignals(True)

@@ -28,13 +28,14 @@ from loadlens_desktop.workspace import Workspace
 
 
 class NewSiteWizard(StepDialog):
-    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, parent: QWidget, paths: Sequence[Path] = ()) -> None:
         super().__init__(tr("New site"), tr("&Create site"), parent, in_order=True)
         draft = Draft(workspace, Site(time=_time_of_this_pc()), self)
         self._site_step, exports = SiteStep(draft, None, has_pin=False), ExportsStep(draft)
         self._maker = workspace.worker(self)
         self.begin(draft, [exports, LoadStep(draft), RolesStep(draft), PredictionsStep(draft), self._site_step])
         draft.changed.connect(self._return_to_unreadable_exports)
+        exports.choose(paths)
 
     def finish(self) -> None:
         # The wizard stays open until the folder is made, so that a refusal loses none of the engineer's work.

@@ -151,8 +151,9 @@ class RolesStep(Step):
             said.append(self.tr("The tags have no descriptions; a tag list would give better suggestions."))
         elif site.load:
             causes = len(unit_causes(mills_among(site.roles)))
+            named = causes - len(causes_off(site.roles))
             known = self.tr("With these, LoadLens can name {} of its {} causes from the first day.")
-            said.append(known.format(causes - len(causes_off(site.roles)), causes))
+            said.append(known.format(self.tr("all") if named == causes else named, causes))
         else:
             said.append(self.tr("Naming causes from the first day also takes a load command."))
         return " ".join(said)

@@ -138,7 +138,7 @@ class SiteStep(Step):
 
     def _write(self) -> None:
         site = self.draft.site
-        period_s, keep_days = (round(field.number) if field.number else None for field in (self.period, self.keep_days))
+        period_s, keep_days = self.period.count or None, self.keep_days.count or None
         if site.time.period_s is None and period_s == self.draft.sample.period_s:
             period_s = None
         changes = {

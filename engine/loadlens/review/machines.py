@@ -19,9 +19,9 @@ class MachineRun:
     name: str
     target: str
     compared_h: float
-    """The time that it ran with both a measured and an expected value, over which the means are taken."""
+    """The time that it ran with both a measured and a predicted value, over which the means are taken."""
     measured: float
-    expected: float
+    predicted: float
     events: int
     last_state: str
 
@@ -38,16 +38,16 @@ def machine_runs(
         columns = machine_columns([sensor])
         if not (len(results) and results.columns.keys() >= set(columns)):
             continue
-        measured, expected, states = (results.columns[name] for name in columns)
-        compared = np.isfinite(measured + expected) & (states != SensorState.STARTING)
+        measured, predicted, states = (results.columns[name] for name in columns)
+        compared = np.isfinite(measured + predicted) & (states != SensorState.STARTING)
         compared &= states != SensorState.BAD_SENSOR
-        measured_mean, expected_mean = (
+        measured_mean, predicted_mean = (
             float(np.average(values[compared], weights=hours[compared])) if compared.any() else np.nan
-            for values in (measured, expected)
+            for values in (measured, predicted)
         )
         events = sum(finding.event.equipment == sensor.name for finding in findings)
         compared_h, last_state = float(hours[compared].sum()), states[-1] or SensorState.NO_DATA
         runs.append(
-            MachineRun(sensor.name, sensor.target, compared_h, measured_mean, expected_mean, events, last_state)
+            MachineRun(sensor.name, sensor.target, compared_h, measured_mean, predicted_mean, events, last_state)
         )
     return tuple(runs)

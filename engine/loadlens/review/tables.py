@@ -159,7 +159,7 @@ def _evidence(report: Report) -> Table:
 
 def _machines(report: Report) -> Table:
     rows = [
-        (run.name, run.target, report.names.unit(run.target), run.compared_h, run.measured, run.expected, run.events)
+        (run.name, run.target, report.names.unit(run.target), run.compared_h, run.measured, run.predicted, run.events)
         for run in report.machines
     ]
-    return Table("Mills", ("Name", "Tag", "Unit", "Compared h", "Mean measured", "Mean expected", "Events"), rows)
+    return Table("Mills", ("Name", "Tag", "Unit", "Compared h", "Mean measured", "Mean predicted", "Events"), rows)

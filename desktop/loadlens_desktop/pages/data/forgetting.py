@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from loadlens.base.clock import DAY_MS
 from loadlens.base.span import Span
 from loadlens.pipeline.forgetting import count_samples, forget_samples
+from loadlens_desktop.dialogs.changes import ChangesTable
 from loadlens_desktop.dialogs.period import PeriodDialog
 from loadlens_desktop.dialogs.questions import confirm
 from loadlens_desktop.live.watching import Watching
@@ -27,9 +28,11 @@ def ask_to_forget(workspace: Workspace, watching: Watching, parent: QWidget, cho
     only_chosen = QCheckBox(tr("Only those of {}").format(plain_caption(chosen_tag)))
     explanation = tr(
         "Takes out samples that should not be here, such as those of a wrong file or of one read in the wrong "
-        "time zone. The Models page lists each import and its period, under Who changed what."
+        "time zone. The latest imports are listed below, each with its period."
     )
-    dialog = PeriodDialog(workspace, parent, tr("Forget samples"), explanation, tr("Count…"), count, only_chosen)
+    more = only_chosen, ChangesTable(workspace, starting="Imported")
+    dialog = PeriodDialog(workspace, parent, tr("Forget samples"), explanation, tr("Count…"), count, *more)
+    dialog.resize_within_screen(900, 420)
     only_chosen.setVisible(bool(chosen_tag))
     dialog.ask(PeriodChoice(DAY_MS))
 
@@ -42,7 +45,7 @@ def _confirm(
             tr("Forgetting samples"),
             partial(forget_samples, workspace.folder, span, tags),
             # It stays on screen, since it says how to bring them back.
-            lambda forgotten: workspace.noticed.emit(Notice(forgotten.sentence, "minor", "forgotten")),
+            lambda forgotten: workspace.noticed.emit(Notice(forgotten.sentence, topic="forgotten", lasts=True)),
         )
         watching.pause_for(job)
 

@@ -33,8 +33,8 @@ def statement_of(situation: Situation, state: SiteState) -> Statement:
     if situation.load and state.site.load:
         return _of_load(situation, situation.load, state)
     if situation.events:
-        event = situation.events[0].event
-        return Statement(tr("{} abnormal").format(event_subject(event)), _since(event, situation, state), "minor")
+        subject, first = _abnormal(situation)
+        return Statement(tr("{} abnormal").format(subject), _since(first, situation, state), "minor")
     if situation.row_diagnosis is None and situation.mills:
         return Statement(tr("No event"), tr("The model has predictions only, and raises no events."), "off")
     if situation.row_diagnosis is None:
@@ -66,9 +66,19 @@ def _of_load(situation: Situation, load: LoadReading, state: SiteState) -> State
     else:
         headline = tr("Following command")
     if event:
-        since = moment(event.start_ms, state.site.time.zone, situation.at_ms)
-        return Statement(headline, tr("◆ {} abnormal since {}").format(event_subject(event), since), "minor")
+        subject, first = _abnormal(situation)
+        since = moment(first.start_ms, state.site.time.zone, situation.at_ms)
+        return Statement(headline, tr("◆ {} abnormal since {}").format(subject, since), "minor")
     return Statement(headline, values)
+
+
+def _abnormal(situation: Situation) -> tuple[str, Event]:
+    """Every machine that has an event, so that a newer one does not hide it; and the event that began first."""
+    events = [record.event for record in situation.events]
+    subject = ", ".join(sorted({event.equipment for event in events} - {""}))
+    if subject and not all(event.equipment for event in events):
+        subject = tr("{} and other signals").format(subject)
+    return subject or event_subject(events[0]), min(events, key=lambda event: event.start_ms)
 
 
 def _off_command(load: LoadReading, state: SiteState) -> str:
