@@ -23,7 +23,7 @@ from loadlens_desktop.workspace import Workspace
 
 
 def ask_to_export_labels(workspace: Workspace, parent: QWidget) -> None:
-    kinds = tr("Labels with notes, to merge into another copy (*.labels);;Spans and causes only (*.csv)")
+    kinds = tr("Everything entered, to merge into another copy (*.labels);;A table of the labels (*.csv)")
     name, folder = file_stem(workspace.site.name) + LABELS_SUFFIX, workspace.folder
     if path := ask_save_path(parent, workspace.preferences, "labels", tr("Export labels"), kinds, name):
         target = path if path.suffix.lower() in (LABELS_SUFFIX, ".csv") else path.with_name(path.name + LABELS_SUFFIX)
