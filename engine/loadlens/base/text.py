@@ -1,8 +1,9 @@
-"""Text on its way in from a user's file, and out to a spreadsheet."""
+"""Text on its way in from a user's file, and out to a message or a spreadsheet."""
 
 import codecs
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import chardet
 
@@ -24,6 +25,10 @@ def find_encoding(data: bytes, code_page: str | None = None) -> str:
 
 def decoded(data: bytes) -> str:
     return unicodedata.normalize("NFC", data.decode(find_encoding(data), "replace")).lstrip(BYTE_ORDER_MARK)
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def spreadsheet_safe(text: str) -> str:

@@ -13,10 +13,12 @@ from loadlens.base.task import UNWATCHED
 from loadlens.historian.export import Export, join_exports
 from loadlens.historian.reading.files import from_source, read_file
 from loadlens.historian.reading.limits import MEGABYTE
+from loadlens.historian.reading.lines import Encoding
 from loadlens.historian.reading.questions import NoRowsYet, placed
+from loadlens.historian.reading.respelling import Respeller, site_tags
 from loadlens.historian.reading.sources import Source, file_source, is_bare_text
-from loadlens.historian.reading.tag_names import Respeller, site_tags
 from loadlens.historian.reading.text_reader import PIECE_BYTES, Cursor, TextReader
+from loadlens.historian.reading.text_top import turned_on_its_side
 from loadlens.plant.site import Site
 
 _START_BYTES = 256 * MEGABYTE
@@ -44,19 +46,30 @@ def read_appended(path: Path, site: Site, bookmark: Bookmark | None, finished: b
     """Read a bounded number of the complete lines after the bookmark.
 
     The file is read afresh if what was read has changed, or would now be read differently. A last line with no line
-    end waits until the caller says that the file is `finished`. Workbooks and archives are read whole when they change.
+    end waits until the caller says that the file is `finished`. Workbooks, archives and tables with times along
+    the top are read whole when they change.
     """
     source = file_source(path)
-    if not is_bare_text(source):
-        export, bookmark = _read_whole(path, source, site, bookmark or Bookmark())
-    else:
-        try:
-            export, bookmark = _read_text(source, site, bookmark or Bookmark(), finished)
-        except NoRowsYet:
-            return Export(), Bookmark()
-        except InputError as error:
-            raise placed(error, path.name, path) from None
+    bookmark = bookmark or Bookmark()
+    try:
+        read = _read_if_by_lines(source, site, bookmark, finished)
+    except NoRowsYet:
+        return Export(), Bookmark()
+    except InputError as error:
+        raise placed(error, path.name, path) from None
+    export, bookmark = read or _read_whole(path, source, site, bookmark)
     return Respeller(site_tags(site)).respelled(export), bookmark
+
+
+def _read_if_by_lines(source: Source, site: Site, bookmark: Bookmark, finished: bool) -> tuple[Export, Bookmark] | None:
+    if not is_bare_text(source):
+        return None
+    try:
+        return _read_text(source, site, bookmark, finished)
+    except InputError:
+        if turned_on_its_side(source, Encoding.of(source, site.export.encoding)):
+            return None
+        raise
 
 
 def _read_text(source: Source, site: Site, bookmark: Bookmark, finished: bool) -> tuple[Export, Bookmark]:

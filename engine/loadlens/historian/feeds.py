@@ -13,7 +13,7 @@ import numpy as np
 
 from loadlens.base.arrays import Bools, Ints
 from loadlens.base.clock import DAY_MS
-from loadlens.historian.reading.tag_names import loose_name
+from loadlens.historian.reading.respelling import loose_name
 from loadlens.historian.samples import Block, Samples, distinct
 
 LONGEST_HOLD_MS = 7 * DAY_MS

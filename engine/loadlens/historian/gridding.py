@@ -1,6 +1,6 @@
 """From samples to rows on the site's time grid. A row depends on no sample after its own time."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -75,7 +75,8 @@ def rows_at(times_ms: Ints, samples: Samples, tags: Sequence[str], period_ms: in
         return is_alive(row_times_ms(stamps_ms, period_ms), times_ms)
 
     tags = tuple(dict.fromkeys(tags))
-    found = [(series.tags, _gridded(series, times_ms, period_ms, feed_is_alive)) for series in merged_series(samples)]
+    parts = (part for series in merged_series(samples) for part in _without_blanks_among_held(series))
+    found = [(series.tags, _gridded(series, times_ms, period_ms, feed_is_alive)) for series in parts]
     if len(found) == 1 and found[0][0] == tags:
         return Rows(times_ms, tags, found[0][1].T)
     lines = {tag: line for line, tag in enumerate(tags)}
@@ -87,11 +88,25 @@ def rows_at(times_ms: Ints, samples: Samples, tags: Sequence[str], period_ms: in
 
 def bearing_on(samples: Samples, since_ms: int) -> Samples:
     """Of values before this time only each tag's last two can matter. Blocks without tags must tell the feeds' past."""
+    held = {tag for block in samples.blocks if block.feed for tag in block.tags}
+    mixed = {tag for block in samples.blocks if held and not block.feed for tag in block.tags if tag in held}
     blocks = (
-        block.at(slice(max(int(block.times_ms.searchsorted(since_ms)) - 2, 0), None)) if block.tags else block
+        block.at(slice(max(int(block.times_ms.searchsorted(since_ms)) - 2, 0), None))
+        if block.tags and mixed.isdisjoint(block.tags)
+        else block
         for block in samples.blocks
     )
     return Samples(tuple(blocks))
+
+
+def _without_blanks_among_held(series: Series) -> Iterator[Series]:
+    """A watched table's first lines do not yet show that it is compressed, and their empty cells must end no hold."""
+    if series.feeds.all() or not series.feeds.any():
+        yield series
+        return
+    for tag, values in zip(series.tags, series.values, strict=True):
+        kept = (series.feeds != 0) | ~np.isnan(values)
+        yield Series(series.times_ms[kept], (tag,), values[None, kept], series.feeds[kept])
 
 
 def _row_of_each(stamps_ms: Ints, period_ms: int) -> Ints:

@@ -17,10 +17,10 @@ from loadlens.historian.reading.layout import Layout
 from loadlens.historian.reading.limits import MEGABYTE
 from loadlens.historian.reading.lines import Encoding
 from loadlens.historian.reading.questions import Question
+from loadlens.historian.reading.respelling import Respeller, site_tags
 from loadlens.historian.reading.shapes import find_layout, hints_for
 from loadlens.historian.reading.sources import Source, sources_in
 from loadlens.historian.reading.stamps import Order
-from loadlens.historian.reading.tag_names import Respeller, site_tags
 from loadlens.historian.reading.text_top import TOP_LINES, first_lines
 from loadlens.plant.site import Site
 

@@ -13,8 +13,8 @@ from loadlens.historian.feeds import Feeds
 from loadlens.historian.reading.files import holds_no_table, passed_over, read_file
 from loadlens.historian.reading.limits import MOST_SAMPLES_AT_ONCE, MOST_TAGS, too_many_tags
 from loadlens.historian.reading.questions import placed
+from loadlens.historian.reading.respelling import Respeller, site_tags
 from loadlens.historian.reading.sources import is_export
-from loadlens.historian.reading.tag_names import Respeller, site_tags
 from loadlens.plant.site import Site
 
 __all__ = ["export_files", "is_export", "iter_exports", "read_export", "read_exports"]

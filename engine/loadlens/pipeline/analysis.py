@@ -58,7 +58,7 @@ def analyze_files(
                         was_tracked |= bool(np.isfinite(update.results.columns.get("deviation_mw", 0)).any())
             if site.load and not was_tracked:
                 raise InputError(
-                    f"{files.report.files[0]}: no row has a value of both {site.load.command} and {site.load.actual} "
+                    f"{files.report.source}: no row has a value of both {site.load.command} and {site.load.actual} "
                     f"that a unit of {site.load.rated_mw:g} MW could read. Check rated_mw, and their [units]."
                 )
             events_path.write_bytes(events_csv(events.values(), zone))
@@ -67,8 +67,7 @@ def analyze_files(
 
 def check_fit_to_analyze(files: GriddedFiles, model: Model | None) -> list[str]:
     """Refuse data whose results would mislead. Returns what the user should know of data that will do."""
-    names, site = files.report.files, files.site
-    place = names[0] if len(names) == 1 else f"These {len(names):,} files"
+    place, site = files.report.source, files.site
     doubts = find_doubts(site, model, files.info, files.times_ms)
     if grave := [doubt.sentence for doubt in doubts if doubt.is_grave]:
         raise InputError(f"{place}: {' '.join(grave)}")

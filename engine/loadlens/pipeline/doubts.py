@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from loadlens.base.arrays import Ints
+from loadlens.base.text import listed
 from loadlens.historian.gridding import coarseness
 from loadlens.monitor.model import Model
 from loadlens.monitor.monitor import Monitor
@@ -37,7 +38,9 @@ def _absent_tags(site: Site, model: Model | None, present: Collection[str]) -> D
         return Doubt(f"There is no data for {named(tags)}, {reason}. Add that to the export.", is_grave=True)
 
     def named(tags: list[str]) -> str:
-        return _listed(tags, spare=set(present).difference(needed))
+        spare = set(present).difference(needed)
+        hinted = [_with_hint(tag, spare) for tag in tags[:_MOST_TAGS_NAMED]]
+        return listed([*hinted, *tags[_MOST_TAGS_NAMED:]], _MOST_TAGS_NAMED)
 
     if site.load and (absent := [tag for tag in (site.load.command, site.load.actual) if tag not in present]):
         return refusal(absent, "which load tracking needs")
@@ -53,11 +56,6 @@ def _absent_tags(site: Site, model: Model | None, present: Collection[str]) -> D
     return None
 
 
-def _listed(tags: list[str], spare: Collection[str]) -> str:
-    """Each with any unused tag that is spelled nearly the same."""
-    names = []
-    for tag in tags[:_MOST_TAGS_NAMED]:
-        alike = get_close_matches(tag, spare, n=1, cutoff=0.8)
-        names.append(f"'{tag}' (there is '{alike[0]}')" if alike else f"'{tag}'")
-    more = len(tags) - len(names)
-    return ", ".join(names) + (f" and {more:,} more" if more else "")
+def _with_hint(tag: str, spare: Collection[str]) -> str:
+    alike = get_close_matches(tag, spare, n=1, cutoff=0.8)
+    return f"'{tag}' (there is '{alike[0]}')" if alike else f"'{tag}'"

@@ -108,7 +108,8 @@ def _follow(folder: SiteFolder, source: Source) -> None:
     site, known = source.site, folder.site
     if site.time.period_s is None:
         site = site.model_copy(update={"time": site.time.model_copy(update={"period_s": known.time.period_s})})
-    moves_times = site.time.zone != known.time.zone or known.time.day_first not in (None, site.time.day_first)
+    moves_times = (site.time.zone, site.time.year_first) != (known.time.zone, known.time.year_first)
+    moves_times |= known.time.day_first not in (None, site.time.day_first)
     if moves_times and folder.history.days():
         raise InputError(
             f"{folder.path.parent} holds exports that were read with another time zone or date order. "

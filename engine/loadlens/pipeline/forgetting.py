@@ -1,5 +1,6 @@
 """Taking samples out of a site again, such as those of a wrong file or of one read in the wrong time zone."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
@@ -57,7 +58,11 @@ def forget_samples(
     with folder.writing():
         _check_known(folder, tags)
         kept_in = _new_folder(folder)
-        sizes = _set_aside(folder, span, tags, kept_in, task.part(0, 0.4))
+        try:
+            sizes = _set_aside(folder, span, tags, kept_in, task.part(0, 0.4))
+        except BaseException:
+            shutil.rmtree(kept_in, ignore_errors=True)
+            raise
         if not sizes:
             return Forgotten()
         span = Span(max(span.start_ms, min(sizes) * DAY_MS), min(span.end_ms, (max(sizes) + 1) * DAY_MS))

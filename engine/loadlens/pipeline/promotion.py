@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from loadlens.base.errors import InputError
+from loadlens.base.text import listed
 from loadlens.monitor.model import Model
 from loadlens.pipeline.setting_up import new_site_path
 from loadlens.plant.site import Site
 from loadlens.store.site_folder import SiteFolder
 from loadlens.training.model_file import load_model
-from loadlens.training.tag_choice import listed
 
 
 def promote(folder: SiteFolder, version: str) -> None:

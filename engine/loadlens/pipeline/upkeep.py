@@ -7,6 +7,7 @@ import numpy as np
 from loadlens.base.arrays import Bools
 from loadlens.base.clock import DAY_MS, HOUR_MS
 from loadlens.base.span import Span
+from loadlens.base.text import listed
 from loadlens.monitor.model import Model
 from loadlens.monitor.results import Results, SensorState
 from loadlens.monitor.soft_sensors.sensor import SoftSensor
@@ -14,7 +15,6 @@ from loadlens.plant.labels import UNKNOWN
 from loadlens.store.records import Verdict
 from loadlens.store.site_folder import SiteFolder
 from loadlens.training.healthy import within
-from loadlens.training.tag_choice import listed
 
 RECENT_DAYS = 3
 FEWEST_NEW_LABELS = 5

@@ -12,6 +12,7 @@ from loadlens.base.clock import local_time, now_ms
 from loadlens.base.errors import InputError
 from loadlens.base.span import Span
 from loadlens.base.task import UNWATCHED, Task
+from loadlens.base.text import listed
 from loadlens.historian.rows import Rows
 from loadlens.monitor.cause_forests import CauseForests
 from loadlens.monitor.features import Signals
@@ -29,7 +30,7 @@ from loadlens.training.peers import with_peers
 from loadlens.training.published import fit_label_set_forest
 from loadlens.training.soft_sensors.fit import fit_soft_sensor
 from loadlens.training.starter import mill_sensors, with_starter
-from loadlens.training.tag_choice import FEWEST_VALUES, listed, modelled_tags, signal_keys
+from loadlens.training.tag_choice import FEWEST_VALUES, modelled_tags, signal_keys
 
 FEWEST_HEALTHY_ROWS = 100
 THIN_EVIDENCE_EVENTS = 3

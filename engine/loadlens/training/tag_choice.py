@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats
+from loadlens.base.text import listed
 from loadlens.historian.rows import Rows
 from loadlens.monitor.machines import Machine
 from loadlens.monitor.sensor_checks import SensorChecks
@@ -56,10 +57,6 @@ def _tags_of_idle_machines(site: Site, sensors: Sequence[SoftSensor]) -> set[str
         if site.roles.get(on_mill(MILL_CURRENT_ROLE, mill)) not in in_use:
             idle |= {tag for name, tag in site.roles.items() if (role := find_role(name)) and role.mill == mill}
     return idle - in_use - ({site.load.actual} if site.load else set())
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def signal_keys(tags: Sequence[str], site: Site) -> tuple[str, ...]:

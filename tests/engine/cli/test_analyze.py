@@ -77,6 +77,21 @@ def test_load_tags_that_the_export_gives_in_kilowatts_are_converted(tmp_path):
     assert event.lost_mwh == record.event.lost_mwh == pytest.approx(20, abs=0.5)
 
 
+def test_a_wide_files_other_columns_are_passed_over_and_change_nothing(export, tmp_path):
+    narrow = write_csv(SAMPLES.only(["AGC", "MW"]), tmp_path / "narrow.csv")
+    export.write_text(export.read_text().replace("AGC", "agc [MW]"))
+    analyze_files([narrow], SITE, None, tmp_path / "narrow")
+    report = analyze_files([export], SITE, None, tmp_path / "wide").report
+    assert written(tmp_path / "wide") == written(tmp_path / "narrow")
+    assert (report.good_samples, report.notes) == (
+        960,
+        ("export.csv: columns that are not needed were passed over (4).",),
+    )
+    export.write_text(export.read_text().replace(",MW,", ",MW1,"))
+    with pytest.raises(InputError, match=r"no data for 'MW' \(there is 'MW1'\)"):
+        analyze_files([export], SITE, None, tmp_path)
+
+
 def test_no_command_writes_over_a_sites_own_files(loadlens, export, tmp_path):
     SiteFolder.create(site := tmp_path / "site", SITE).close()
     before = {name: (site / name).read_bytes() for name in ("site.toml", "journal.sqlite")}
@@ -140,7 +155,7 @@ def test_analysing_imports_none_of_the_slow_libraries(export, tmp_path):
     save_model(small_model(), tmp_path / "model")
     script = (
         "import sys; from loadlens.cli.app import app; app(sys.argv[1:], standalone_mode=False);"
-        "print(*{'pandas', 'pint', 'scipy', 'sklearn'}.intersection(sys.modules))"
+        "print(*{'pandas', 'pint', 'pyarrow.parquet', 'scipy', 'sklearn'}.intersection(sys.modules))"
     )
     words = ["analyze", export, "--model", tmp_path / "model", "--out", tmp_path / "out"]
     assert subprocess.check_output([sys.executable, "-c", script, *words], text=True).split() == []

@@ -37,11 +37,18 @@ def analysed(tmp_path, **files):
     return analysis, pd.read_csv(tmp_path / "whole/rows.csv")
 
 
+def sparse(**columns):
+    by_time = [dict(own) for own in columns.values()]
+    rows = ([time, *(own.get(time, "") for own in by_time)] for time in sorted(set().union(*by_time)))
+    return [",".join(row) + "\n" for row in (["time", *columns], *rows)]
+
+
 EARLY = slice(240)
 ENDING_EARLY = {
     "one tag": pairs(MW=column("MW", EARLY)),
     "one tag, unevenly": pairs(MW=column("MW", EARLY, 0.9)),
     "long": long(MW=column("MW", EARLY, 0.7), FEED=column("FEED", EARLY, 0.7)),
+    "wide": sparse(MW=column("MW", EARLY, 0.6), FEED=column("FEED", EARLY, 0.6), AIR=column("AIR", EARLY, 0.6)),
     "pairs": pairs(MW=column("MW", EARLY), FEED=column("FEED", EARLY)),
 }
 
@@ -49,7 +56,7 @@ ENDING_EARLY = {
 @pytest.mark.parametrize("shape", ENDING_EARLY)
 @pytest.mark.parametrize("other", [long, pairs])
 def test_a_file_that_ends_early_invents_no_event(tmp_path, shape, other):
-    analysis, rows = analysed(tmp_path, a=other(AGC=column("AGC"), AIR=column("AIR")), b=ENDING_EARLY[shape])
+    analysis, rows = analysed(tmp_path, a=other(AGC=column("AGC"), CURRENT=column("CURRENT")), b=ENDING_EARLY[shape])
     assert analysis.events == ()
     assert (set(rows.load_state[10:230]), set(rows.load_state[255:])) == ({"following"}, {"no data"})
 
@@ -80,7 +87,7 @@ def test_a_file_of_one_tags_changes_is_held_between_them(tmp_path):
 def test_watching_a_few_lines_at_a_time_gives_what_analyze_gives(tmp_path, shape):
     files = {"a": long(AGC=column("AGC", slice(300), 0.9)), "b": ENDING_EARLY[shape]}
     (tmp_path / "exports").mkdir()
-    for count in (3, 12, 15, 200, 230, 238, 999):
+    for count in (3, 4, 5, 12, 15, 200, 230, 238, 999):
         for name, lines in files.items():
             (tmp_path / f"exports/{name}.csv").write_text("".join(lines[:count]))
         catch_up(tmp_path, Source(SITE, None))

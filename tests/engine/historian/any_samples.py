@@ -59,6 +59,7 @@ def literal_rows(samples, period_ms):
         return len(silences_ms) < 10 or row_ms - week_ms[-1] <= 3 * silences_ms[-2]
 
     def value_at(row_ms, own):
+        own = {time_ms: (value, feed) for time_ms, (value, feed) in own.items() if feed or not np.isnan(value)}
         earlier = sorted(time_ms for time_ms in own if row_ms - 7 * DAY_MS <= time_ms <= row_ms)
         if inside := [own[time_ms][0] for time_ms in earlier if rows_by_stamp[time_ms] == row_ms]:
             good = [value for value in inside if not np.isnan(value)]

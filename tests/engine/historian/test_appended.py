@@ -2,9 +2,11 @@ import pytest
 
 from loadlens.base.errors import InputError
 from loadlens.historian.appended import read_appended
+from loadlens.historian.export import join_exports
 from loadlens.historian.reading import text_reader
 from loadlens.plant.site import Site
 from tests.engine.historian.exports import good_samples
+from tests.engine.historian.test_reading_layouts import LAYOUTS, TABLE
 
 HEADER = "time,A,B\n"
 
@@ -69,6 +71,16 @@ def test_the_repeated_hour_is_remembered_between_polls(poll):
 def test_new_settings_have_the_file_read_again(poll):
     assert poll(HEADER + line(0)) == {"10:00": 1.5}
     assert poll(HEADER + line(0), Site(time={"zone": "UTC+1"})) == {"09:00": 1.5}
+
+
+@pytest.mark.parametrize("layout", ["date in merged cells", "times along the top", "pairs with quality", "AVEVA"])
+def test_a_layout_gives_its_samples_a_line_at_a_time(tmp_path, layout):
+    path, lines, parts, bookmark = tmp_path / "export.csv", LAYOUTS[layout].splitlines(keepends=True), [], None
+    for count in range(2, len(lines) + 1):
+        path.write_text("".join(lines[:count]), "utf-8")
+        part, bookmark = read_appended(path, Site(), bookmark)
+        parts.append(part)
+    assert good_samples(join_exports(parts)) == TABLE
 
 
 def test_a_file_that_is_no_export_is_refused(poll):

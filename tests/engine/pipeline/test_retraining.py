@@ -25,12 +25,6 @@ QUICK = TrainingOptions(diagnoser=DiagnoserOptions(trees=8), soft_sensor=SoftSen
 FAULTS_H = range(2, 58, 4)
 
 
-@pytest.fixture
-def folder(tmp_path):
-    with SiteFolder.create(tmp_path / "site", SITE) as folder:
-        yield folder
-
-
 def label(folder, causes_by_hour):
     folder.journal.save_reviews(
         Review(at(hour), at(hour) + FAULT_MS, Verdict.CAUSES, (cause,)) for hour, cause in causes_by_hour.items()

@@ -11,10 +11,10 @@ from loadlens.base.task import Task
 from loadlens.historian.export import Export, Report
 from loadlens.historian.reading.pieces import PieceReader
 from loadlens.historian.reading.questions import NoTable, Question, placed
+from loadlens.historian.reading.respelling import renamed
 from loadlens.historian.reading.row_times import Memory, Piece, read_wall_times
 from loadlens.historian.reading.shapes import find_layout, hints_for
 from loadlens.historian.reading.sources import Source, sources_in, text_source
-from loadlens.historian.reading.tag_names import renamed
 from loadlens.historian.reading.text_reader import Cursor, TextReader
 from loadlens.historian.reading.text_top import TOP_LINES, turned_on_its_side
 from loadlens.plant.site import Site

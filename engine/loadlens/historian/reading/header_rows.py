@@ -11,7 +11,7 @@ from loadlens.base.errors import InputError
 from loadlens.historian.reading import words
 from loadlens.historian.reading.head import Head, Kind, kinds_of
 from loadlens.historian.reading.layout import Channel, Group
-from loadlens.historian.reading.tag_names import loose_name, tidy_name, unit_in_name
+from loadlens.historian.reading.respelling import loose_name, tidy_name, unit_in_name
 from loadlens.historian.samples import TagInfo
 
 _COLUMN_ENDING = re.compile(

@@ -11,7 +11,7 @@ from loadlens.base.arrow import coded, from_numbers
 from loadlens.historian.reading.arrow import Table, distinct_cells, texts_at
 from loadlens.historian.reading.layout import TagColumns
 from loadlens.historian.reading.limits import MOST_TAGS, too_many_tags
-from loadlens.historian.reading.tag_names import tidy_name
+from loadlens.historian.reading.respelling import tidy_name
 from loadlens.historian.samples import TagInfo
 
 _WINCC_OWN_RECORDS = "$RT_"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats, Ints
+from loadlens.base.arrow import from_texts
 from loadlens.base.clock import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS
 from loadlens.base.errors import InputError
 from loadlens.historian.reading.arrow import Table, columns_at, distinct_at, distinct_cells
@@ -32,6 +33,8 @@ class Memory:
     date_order: Order | None = None
     feed: int = 0
     quality: Scheme | None = None
+    dates_above: dict[int, tuple[str, float]] = field(default_factory=dict)
+    """By date column, the last date written and the last time of day under it."""
     repeated_hour: RepeatedHour = field(default_factory=RepeatedHour)
 
 
@@ -71,7 +74,7 @@ def read_wall_times(piece: Piece, layout: Layout, settings: TimeSettings, memory
 
 
 def _wall_times(piece: Piece, clock: Clock, settings: TimeSettings, memory: Memory) -> WallTimes:
-    stamps, cite = _stamps(piece.table, clock, settings.zone), piece.cite(clock)
+    stamps, cite = _stamps(piece.table, clock, settings.zone, memory), piece.cite(clock)
     check_named_zones(stamps, settings.zone, cite)
     order = memory.date_order
     if not order_matters(stamps).any():
@@ -111,21 +114,23 @@ def _open_orders(piece: Piece, stamps: Stamps, clock: Clock, zone: str) -> list[
     orders = unbroken_orders(stamps, piece.cite(clock))
     for table in piece.later() if len(orders) > 1 else ():
         with suppress(InputError):  # it is raised again, with its line, when that piece is read
-            later_orders = unbroken_orders(_stamps(table, clock, zone), str)
+            later_orders = unbroken_orders(_stamps(table, clock, zone, Memory()), str)
             orders = [order for order in orders if order in later_orders] or orders
         if len(orders) == 1:
             break
     return orders
 
 
-def _stamps(table: Table, clock: Clock, zone: str) -> Stamps:
+def _stamps(table: Table, clock: Clock, zone: str, memory: Memory) -> Stamps:
     if len(clock.date) > 1:
         year, month, day = np.clip(np.nan_to_num(_numbers(table, clock.date)), 0, 9999).astype(np.int64)
         stamps = Stamps(np.tile(days_since_1970(year, month, day), (len(Order), 1)), *np.full((2, len(year)), np.nan))
     else:
         stamps = _column_stamps(table, clock.date[0], zone)
     if clock.time_of_day is not None:
-        stamps = _with_time_of_day(stamps, _column_stamps(table, clock.time_of_day, zone), table, clock)
+        times = _column_stamps(table, clock.time_of_day, zone)
+        days = _filled_down(stamps, times, table, clock.date[0], zone, memory)
+        stamps = Stamps(np.where(np.isfinite(times.clock_ms), days, np.nan), times.clock_ms, times.offset_ms)
     for column, size_ms in clock.parts:
         added_ms = np.clip(np.nan_to_num(_numbers(table, [column])[0]), -DAY_MS, DAY_MS) * size_ms
         added_ms = to_whole_second(added_ms, SECOND_MS) if size_ms == DAY_MS else added_ms
@@ -138,17 +143,18 @@ def _column_stamps(table: Table, column: int, zone: str) -> Stamps:
     return read_stamps(distinct, zone)[of_row]
 
 
-def _with_time_of_day(dates: Stamps, times: Stamps, table: Table, clock: Clock) -> Stamps:
-    """A date in merged cells serves the rows below it, for as long as their times go forward."""
-    rows = np.arange(len(times.clock_ms))
-    has_date = np.isfinite(dates.days).any(axis=0)
-    days = dates.days
-    if not has_date.all():
-        cells, of_row = distinct_cells(table, clock.date[0])
-        is_blank = np.array([not cell.strip() for cell in cells])[of_row]
-        goes_back = np.diff(times.clock_ms, prepend=0) < 0
-        days = days[:, np.maximum.accumulate(np.where(is_blank & ~goes_back, 0, rows))]
-    return Stamps(np.where(np.isfinite(times.clock_ms), days, np.nan), times.clock_ms, times.offset_ms)
+def _filled_down(dates: Stamps, times: Stamps, table: Table, column: int, zone: str, memory: Memory) -> Floats:
+    """The days. A date in merged cells serves the rows below it, for as long as their times go forward."""
+    date_above, clock_above_ms = memory.dates_above.get(column, ("", 0))
+    cells, of_row = distinct_cells(table, column)
+    is_blank = np.array([not cell.strip() for cell in cells], np.bool_)[of_row]
+    goes_back = np.diff(times.clock_ms, prepend=clock_above_ms) < 0
+    # Counted from 1, so that 0 stands for the piece before.
+    dated_by = np.maximum.accumulate(np.where(is_blank & ~goes_back, 0, np.arange(1, len(of_row) + 1)))
+    for last in np.flatnonzero(np.isfinite(times.clock_ms))[-1:]:
+        date = cells[of_row[dated_by[last] - 1]] if dated_by[last] else date_above
+        memory.dates_above[column] = date, float(times.clock_ms[last])
+    return np.hstack([read_stamps(from_texts([date_above]), zone).days, dates.days])[:, dated_by]
 
 
 def _numbers(table: Table, columns: Sequence[int]) -> Floats:

@@ -21,8 +21,8 @@ from loadlens.historian.reading.numbers import Decimal, find_decimal
 from loadlens.historian.reading.paired_tables import find_pairs
 from loadlens.historian.reading.quality_columns import with_qualities
 from loadlens.historian.reading.questions import NoTable, quoted
+from loadlens.historian.reading.respelling import loose_name, site_tags
 from loadlens.historian.reading.spellings import patterns_of
-from loadlens.historian.reading.tag_names import loose_name, site_tags
 from loadlens.plant.site import ExportSettings, Site
 
 _MOST_COLUMNS_PER_TAG = 3

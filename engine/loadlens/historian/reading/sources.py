@@ -144,7 +144,7 @@ def _members(name: str, archive: zipfile.ZipFile, depth: int) -> Iterator[Source
         raise InputError("the archive holds no CSV, text, Excel or Parquet file.")
     if sum(member.file_size for member in members) > MOST_UNPACKED_BYTES:
         raise _too_large(MOST_UNPACKED_BYTES)
-    for member in sorted(members, key=lambda member: natural_order(member.filename)):
+    for member in sorted(members, key=lambda member: _natural_order(member.filename)):
         if member.flag_bits & 1:
             raise InputError("the archive needs a password. Unpack it first.")
         if member.compress_type not in BOUNDED_PACKINGS:
@@ -155,7 +155,7 @@ def _members(name: str, archive: zipfile.ZipFile, depth: int) -> Iterator[Source
         )
 
 
-def natural_order(name: str) -> list[str]:
+def _natural_order(name: str) -> list[str]:
     """Sorts 'day 9' before 'day 10'."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name.casefold())]
 

@@ -11,8 +11,8 @@ from loadlens.pipeline.forgetting import count_samples, forget_samples
 from loadlens.pipeline.ingesting import Intake, catch_up, import_files
 from loadlens.plant.site import TimeSettings
 from loadlens.store.records import Verdict
+from tests.engine.pipeline.test_mishaps import disk_full_after
 from tests.engine.small_unit import SITE, TAGS, assert_judged_as_in_one_go, at, unit_samples, write_csv
-from tests.engine.store.test_mishaps import disk_full_after
 
 SAMPLES = unit_samples(22, 74, (23.75, 30, 47.8, 73), step_s=20)
 
