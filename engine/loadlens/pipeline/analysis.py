@@ -20,6 +20,7 @@ from loadlens.pipeline.gridded_files import GriddedFiles, gridded_files
 from loadlens.plant.site import Site
 
 _ROWS_AT_ONCE = 20_000
+_WELL_TRACKED_SHARE = 0.95
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def analyze_files(
         doubts = check_fit_to_analyze(files, model)
         monitor, zone, done, table = Monitor(files.site, model), site.time.zone, 0, None
         events: dict[object, Event] = {}
-        was_tracked = False
+        tracked = 0
         with replacing(out / ROWS_NAME) as rows_path, replacing(out / EVENTS_NAME) as events_path:
             with rows_path.open("wb") as rows_file:
                 for rows in files.chunks():
@@ -55,13 +56,18 @@ def analyze_files(
                         rows_file.writelines(table.lines(update.results))
                         events |= {event.key: event for event in update.events}
                         done += len(update.results)
-                        was_tracked |= bool(np.isfinite(update.results.columns.get("deviation_mw", 0)).any())
-            if site.load and not was_tracked:
+                        tracked += int(np.isfinite(update.results.columns.get("deviation_mw", ())).sum())
+            if site.load and not tracked:
                 raise InputError(
                     f"{files.report.source}: no row has a value of both {site.load.command} and {site.load.actual} "
                     f"that a unit of {site.load.rated_mw:g} MW could read. Check rated_mw, and their [units]."
                 )
             events_path.write_bytes(events_csv(events.values(), zone))
+    if site.load and tracked < _WELL_TRACKED_SHARE * done:
+        doubts.append(
+            f"{site.load.command} or {site.load.actual} has no data in {done - tracked:,} of the {done:,} rows, "
+            "where no load event can be found. Check that their exports cover the whole period."
+        )
     return Analysis(files.report, tuple(doubts), done, tuple(events.values()))
 
 

@@ -1,7 +1,6 @@
 """A site's samples, kept as they came and put on the time grid when they are read."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -18,19 +17,13 @@ from loadlens.historian.merging import PRECISION, changes, merged
 from loadlens.historian.rows import Rows
 from loadlens.historian.samples import Samples, TagInfo, distinct
 from loadlens.historian.strays import FEWEST_STAMPS, newest_believed_ms, stray_days
+from loadlens.store.catalogue import Catalogue
 from loadlens.store.day_files import DayFiles, Part
 from loadlens.store.json_file import JsonFile
-from loadlens.store.pulses import is_pulse, pulse_tag, with_pulses, without_pulses
-from loadlens.store.sample_file import Extent, read_extent, read_samples, read_tags, write_samples
+from loadlens.store.pulses import pulse_tag, with_pulses, without_pulses
+from loadlens.store.sample_file import Extent, read_extent, read_samples, write_samples
 
 MOST_DAYS = 10_000
-
-
-@dataclass(frozen=True)
-class Catalogue:
-    tags: dict[str, TagInfo] = field(default_factory=dict)
-    feeds: dict[int, int] = field(default_factory=dict)
-    """As `Feeds.known`."""
 
 
 class History:
@@ -38,7 +31,7 @@ class History:
 
     def __init__(self, files: DayFiles, period_ms: Callable[[], int]) -> None:
         self.files = files
-        self._catalogue = JsonFile(files.folder / "tags.json", Catalogue, partial(_catalogue_of, files))
+        self._catalogue = JsonFile(files.folder / "tags.json", Catalogue, partial(Catalogue.of_files, files))
         self._period_ms = period_ms
         self._cached_extent = lru_cache(maxsize=64)(lambda path, _changed_ns: read_extent(path))
 
@@ -169,7 +162,7 @@ class History:
 
     def list_tags_again(self) -> None:
         """Without those that have no samples left."""
-        known, left = self._catalogue.read(), _catalogue_of(self.files)
+        known, left = self._catalogue.read(), Catalogue.of_files(self.files)
         self._catalogue.write(
             Catalogue({tag: info for tag, info in known.tags.items() if tag in left.tags}, left.feeds)
         )
@@ -181,11 +174,7 @@ class History:
         known = self._catalogue.read()
         feeds = Feeds(known.feeds)
         samples = feeds.joined_up(samples)
-        tags = known.tags | {tag: TagInfo() for tag in samples.tags if tag not in known.tags}
-        for tag, info in samples.info.items():
-            if (old := tags.get(tag, info)) != info:
-                tags[tag] = TagInfo(info.description or old.description, info.unit or old.unit)
-        if (listed := Catalogue(tags, feeds.known)) != known:
+        if (listed := Catalogue(known.tags_with(samples), feeds.known)) != known:
             self._catalogue.write(listed)
         return samples
 
@@ -227,10 +216,3 @@ class History:
 
 def _joined(parts: Iterable[Samples]) -> Samples:
     return Samples(tuple(block for part in parts for block in part.blocks))
-
-
-def _catalogue_of(files: DayFiles) -> Catalogue:
-    """The catalogue as the samples' own files give it, which is without descriptions and units."""
-    listed = (pair for day in files.days() for pairs in files.read(day, read_tags) for pair in pairs)
-    found = [(tag, feed) for tag, feed in dict.fromkeys(listed) if not is_pulse(tag)]
-    return Catalogue({tag: TagInfo() for tag, _ in found}, {feed_number(tag): feed for tag, feed in found if feed})

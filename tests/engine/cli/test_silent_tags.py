@@ -58,6 +58,7 @@ ENDING_EARLY = {
 def test_a_file_that_ends_early_invents_no_event(tmp_path, shape, other):
     analysis, rows = analysed(tmp_path, a=other(AGC=column("AGC"), CURRENT=column("CURRENT")), b=ENDING_EARLY[shape])
     assert analysis.events == ()
+    assert "AGC or MW has no data in 4" in analysis.doubts[0]
     assert (set(rows.load_state[10:230]), set(rows.load_state[255:])) == ({"following"}, {"no data"})
 
 
