@@ -8,7 +8,7 @@ from sklearn.neighbors import NearestNeighbors
 from loadlens.base.arrays import Bools, Floats, Ints
 
 # One query serves every round. Distances cost far more than extra neighbours do, so it asks generously.
-_FIRST_QUERY = 96
+_FIRST_QUERY = 48
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from loadlens.monitor.trailing import rows_since
 from loadlens.plant.causes import find_cause
 from loadlens.plant.site import Site
 from loadlens.plant.symptoms import symptom_tags
+from loadlens.plant.units import convert
 
 # Abnormality is in units of the furthest that a feature goes in healthy running.
 NAMING_LEVEL = 1.3
@@ -53,7 +54,7 @@ class Appraisal:
     is_unexplained: Bools
     """Abnormal, or too short of data to tell."""
     is_stale: Bools
-    """Most tags are frozen or missing, the output among the frozen: the historian is repeating old values."""
+    """The output is frozen, and so are most tags or else they show that the unit has moved on."""
 
 
 class Appraiser:
@@ -66,7 +67,9 @@ class Appraiser:
         self.cause_equipment = np.array([self._equipment_of(cause) for cause in self.causes], np.intp)
 
         owners = expected.owners.copy()
-        self._output = np.flatnonzero(np.isin(expected.tags, [site.load.actual] if site.load else []))
+        output = site.load.actual if site.load else ""
+        self._output = expected.tags.index(output) if output in expected.tags else None
+        self._output_unit = site.units.get(output, "")
         self.is_symptom = np.isin(expected.tags, symptom_tags(site))
         owners[expected.is_switch | self.is_symptom] = -1  # lost load has events of its own
         plant = len(expected.machines)
@@ -106,9 +109,20 @@ class Appraiser:
         is_blind = readings.faults.astype(bool).sum(axis=1) >= tags_judged
         is_suspect = (is_off_load | is_abnormal | (self.features.limits is None)) & (tags_judged > 0)
         scores, decided = self._causes(state, features, np.isnan(signals), levels, readings, is_suspect)
+        decided[is_blind] = False
         is_unexplained = is_blind | (equipment_levels.max(axis=1) >= UNEXPLAINED_LEVEL)
-        is_stale = is_blind & (readings.faults[:, self._output] == SensorFault.FROZEN.value).any(axis=1)
+        is_stale = self._is_output_stale(departures, tracking, is_blind)
         return Appraisal(departures, features, rows_astir, equipment_levels, scores, decided, is_unexplained, is_stale)
+
+    def _is_output_stale(self, departures: Departures, tracking: Tracking | None, is_blind: Bools) -> Bools:
+        """A unit that is stuck, or a historian that drops small changes, can also give a flat output."""
+        if not tracking or self._output is None:
+            return np.zeros(len(is_blind), bool)
+        is_frozen: Bools = departures.faults[:, self._output] == SensorFault.FROZEN.value
+        if np.count_nonzero(is_frozen):
+            implied_mw = convert(departures.implied[:, self._output], self._output_unit, "MW")
+            is_frozen &= is_blind | (np.abs(implied_mw - tracking.output_mw) > np.abs(implied_mw - tracking.demand_mw))
+        return is_frozen
 
     def _causes(
         self,

@@ -1,12 +1,12 @@
 """The forests that score one cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from loadlens.base.arrays import Floats, Ints
+from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.methods.flat_forest import FlatForest
 from loadlens.methods.shapes import check_shapes
 from loadlens.monitor.features import WINDOWS
@@ -17,11 +17,12 @@ PROJECTIONS = 3
 FOREST_SIGNALS = 12
 KEY_SIGNALS = 5
 _VOTE_FLOOR = 0.01
+_FILL_SHRINKAGE = 0.3
 
 
 @dataclass(frozen=True)
 class CauseModel:
-    """Its members were each fitted with a different part of the events held out."""
+    """Its members were each fitted to a different draw of the examples and their variants."""
 
     template: str
     """The cause's name. With a `*` for the mill, here and in `signals`, it serves every mill."""
@@ -45,7 +46,7 @@ class CauseModel:
         check_shapes(self, directions="pmsw")
         count = len(self.signals)
         sizes = self.directions.shape, self.forests.n_outputs, self.forests.n_features
-        inputs = PROJECTIONS * MEMBERS + min(count, FOREST_SIGNALS) * WINDOWS
+        inputs = PROJECTIONS * MEMBERS + 1 + min(count, FOREST_SIGNALS) * WINDOWS
         if sizes != ((PROJECTIONS, MEMBERS, count, WINDOWS), MEMBERS, inputs):
             raise ValueError(f"the forests of '{self.template}' do not match its signals")
         if not (count and 0 < self.events < 1e9 and 0 < self.slope < 1e9 and abs(self.offset) < 1e9):
@@ -69,8 +70,19 @@ class CauseModel:
         return {on_mill(self.template, mill): tuple(signal_on(name, mill) for name in self.signals) for mill in mills}
 
 
-def forest_inputs(features: Floats, directions: Iterable[tuple[slice, Floats]]) -> Floats:
-    """Each member's three projections, then the features of the most telling signals.
+def fill_in(features: Floats, is_absent: Bools, signatures: Floats) -> tuple[Floats, Floats]:
+    """The features with each absent signal guessed, and the share of each row's signature that was absent.
+
+    An absent signal is no evidence against a cause, so it is filled in as far as the others bear the cause out.
+    `signatures` has one for each row, or one for all.
+    """
+    present, energies = np.where(is_absent[:, :, None], 0, features), np.vecdot(signatures, signatures)
+    sizes = np.vecdot(present, signatures).sum(axis=1).clip(0) / (np.vecdot(energies, ~is_absent) + _FILL_SHRINKAGE)
+    return present + is_absent[:, :, None] * sizes[:, None, None] * signatures, np.vecdot(energies, is_absent)
+
+
+def forest_inputs(features: Floats, absent_shares: Floats, directions: Iterable[tuple[slice, Floats]]) -> Floats:
+    """Each member's three projections, the share that was guessed, then the features of the most telling signals.
 
     `features` has shape (rows, signals, `WINDOWS`). `directions` gives each stretch of rows its cause's, as a matrix
     of shape (features, `PROJECTIONS` x members).
@@ -87,7 +99,8 @@ def forest_inputs(features: Floats, directions: Iterable[tuple[slice, Floats]]) 
     members = projections.shape[1] // PROJECTIONS
     projections[:, -members:] = np.concatenate(along_sizes)[:, -members:]
     projections[:, members:] /= np.sqrt(np.vecdot(flat, flat) + 1e-9)[:, None]
-    return np.concatenate([projections, flat[:, : FOREST_SIGNALS * WINDOWS]], axis=1, dtype=np.float32)
+    parts = projections, absent_shares[:, None], flat[:, : FOREST_SIGNALS * WINDOWS]
+    return np.concatenate(parts, axis=1, dtype=np.float32)
 
 
 def as_matrix(directions: Floats) -> Floats:
@@ -95,7 +108,7 @@ def as_matrix(directions: Floats) -> Floats:
     return np.ascontiguousarray(directions.reshape(-1, directions[0, 0].size).T)
 
 
-def joined_forests(members: list[FlatForest]) -> FlatForest:
+def joined_forests(members: Sequence[FlatForest]) -> FlatForest:
     """From forests that each read the inputs of one member alone."""
     along = np.arange(PROJECTIONS * len(members)).reshape(PROJECTIONS, -1)
     shared = along.size + np.arange(members[0].n_features - PROJECTIONS)

@@ -47,6 +47,9 @@ class Drivers:
         lagged = lags.of_rows_seen(scaled, LAG_SPANS).reshape(len(table), -1)
         return np.concatenate([scaled, scaled * scaled, lagged], axis=1)
 
+    def unscaled(self, scaled: Floats, driver: int) -> Floats:
+        return scaled * float(self.spread[driver]) + float(self.centre[driver])
+
 
 @dataclass(frozen=True)
 class Regression:

@@ -14,6 +14,11 @@ from loadlens.monitor.spells import Spell, SpellRule, Step
 
 SIGNATURE_TAGS = 40
 _CLEARLY_HIGHER = 1.02
+_LEAST_WEIGHT = 0.2
+_ODDS_POWER = 1.3
+_ODDS_FACTOR = 1.5
+_SECOND_CAUSE_SCORE = 0.7
+"""A second cause that scores less is as often a side effect of the first."""
 
 
 class RowTerms:
@@ -24,19 +29,22 @@ class RowTerms:
 
     @cached_property
     def weighted(self) -> Floats:
-        """Each row's weight, then its weighted scores and departures."""
-        scores = self.appraisal.scores
-        terms = np.concatenate([np.ones((len(scores), 1)), scores, compressed(self.appraisal.departures.shown)], axis=1)
-        # Rows in which a cause shows count for more than the tail in which the unit is only catching up.
-        terms *= 0.2 + scores.max(axis=1, initial=0, keepdims=True)
-        return terms
+        """Each row's weight and its weighted departures, then each cause's weight and its weighted score.
+
+        Rows in which a cause shows count for more than the tail in which the unit is only catching up.
+        """
+        scores, row_weights = self.appraisal.scores, self._row_weights[:, None]
+        departures, weights = compressed(self.appraisal.departures.shown), _LEAST_WEIGHT + scores
+        return np.concatenate([row_weights, row_weights * departures, weights, weights * scores], axis=1)
 
     @cached_property
-    def weights_and_levels(self) -> list[list[float]]:
-        pairs: list[list[float]] = np.array(
-            [self.weighted[:, 0], self.appraisal.equipment_levels.max(axis=1)]
-        ).T.tolist()
-        return pairs
+    def weights_and_levels(self) -> list[tuple[float, float]]:
+        return list(zip(self._row_weights.tolist(), self.appraisal.equipment_levels.max(axis=1).tolist(), strict=True))
+
+    @cached_property
+    def _row_weights(self) -> Floats:
+        weights: Floats = _LEAST_WEIGHT + self.appraisal.scores.max(axis=1, initial=0)
+        return weights
 
 
 @dataclass
@@ -63,16 +71,18 @@ class Tally:
     def diagnosis(self, explainer: Explainer, equipment: int | None) -> Diagnosis:
         """For a machine's event, the causes that belong to other machines are left out."""
         appraiser = explainer.appraiser
-        scores = self.sums[1 : 1 + len(appraiser.causes)] / self.sums[0]
+        weights, sums = self.sums[1 + len(appraiser.expected.tags) :].reshape(2, -1)
+        scores = _event_scores(sums / weights)
         plant = len(appraiser.equipment) - 1
         if equipment is not None and equipment != plant:
             scores *= (appraiser.cause_equipment == equipment) | (appraiser.cause_equipment == plant)
         decided = appraiser.scorer.decide(scores) if appraiser.scorer else scores > 0
+        decided &= scores >= min(_SECOND_CAUSE_SCORE, scores.max(initial=0))
         return explainer.diagnose(self.moment, scores, decided)
 
     def signature(self, appraiser: Appraiser) -> dict[str, float]:
         tags = appraiser.expected.tags
-        means = self.sums[-len(tags) :] * ~appraiser.is_symptom / self.sums[0]
+        means = self.sums[1 : 1 + len(tags)] * ~appraiser.is_symptom / self.sums[0]
         furthest = (-np.abs(means)).argsort(kind="stable")[:SIGNATURE_TAGS]
         pairs = zip(furthest.tolist(), means[furthest].round(3).tolist(), strict=True)
         return {tags[column]: mean for column, mean in pairs if abs(mean) >= 1}
@@ -97,6 +107,12 @@ class Episode:
             tally.add(terms, row, time_ms, level)
             self.tally, self.stirring = (tally, None) if self.spell.is_open else (self.tally, tally)
         return step
+
+
+def _event_scores(mean_scores: Floats) -> Floats:
+    """Scores are calibrated on single rows, and a mean over many is surer. The constants were set on the demo unit."""
+    chances_for = _ODDS_FACTOR * mean_scores**_ODDS_POWER
+    return chances_for / (chances_for + np.abs(1 - mean_scores) ** _ODDS_POWER)
 
 
 def _empty_tally(terms: RowTerms, row: int, time_ms: int) -> Tally:

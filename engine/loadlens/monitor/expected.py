@@ -18,6 +18,7 @@ from loadlens.monitor.trailing import TrailingMeans, last_known
 
 _TRUSTED_PEER = 4.0
 _GUESS_ERROR_SHARE = 0.25
+_TELLING_WEIGHT = 25
 
 
 @dataclass
@@ -53,6 +54,8 @@ class Departures:
     """From `expected`: at load, or against its peers at a site with no load."""
     faults: Ints
     """`SensorFault` codes."""
+    implied: Floats
+    """For a failed tag that drives others, what they show it to be. NaN elsewhere, or if they show too little."""
 
 
 @dataclass(frozen=True)
@@ -114,20 +117,20 @@ class ExpectedValues:
         return Readings(actual, trusted, is_sound & is_watched & ~self.is_condition, faults * is_watched)
 
     def departures(self, state: ExpectedState, readings: Readings) -> Departures:
-        expected, scatter = self._at_load(state, readings)
+        expected, scatter, implied = self._at_load(state, readings)
         at_load = shown = np.where(readings.judged, (readings.actual - expected) / scatter, np.nan)
         against_peers = self.peers.conflicts(at_load) if self.peers else None
         if self.peers and not self.regressions:
             # A tag that is far outside its own range is at fault, and would pass its fault on to what is shown.
-            implied, scatter = self.peers.implied(np.where(np.abs(at_load) < _TRUSTED_PEER, at_load, np.nan))
-            expected, shown = expected + implied * self.scatter, (at_load - implied) / scatter
+            by_peers, scatter = self.peers.implied(np.where(np.abs(at_load) < _TRUSTED_PEER, at_load, np.nan))
+            expected, shown = expected + by_peers * self.scatter, (at_load - by_peers) / scatter
         expected[~readings.judged & (readings.faults == SensorFault.NONE.value)] = np.nan
-        return Departures(readings.actual, expected, at_load, against_peers, shown, readings.faults)
+        return Departures(readings.actual, expected, at_load, against_peers, shown, readings.faults, implied)
 
-    def _at_load(self, state: ExpectedState, readings: Readings) -> tuple[Floats, Floats]:
-        """Each tag's expected value and scatter."""
-        expected, scatter = np.empty((2, *readings.actual.shape))
-        expected[:], scatter[:] = self.centre, self.scatter
+    def _at_load(self, state: ExpectedState, readings: Readings) -> tuple[Floats, Floats, Floats]:
+        """Each tag's expected value and scatter, and `Departures.implied`."""
+        expected, scatter, implied = np.empty((3, *readings.actual.shape))
+        expected[:], scatter[:], implied[:] = self.centre, self.scatter, np.nan
         is_guessed = np.isnan(readings.table)
         is_guessed[:, self._weather] |= self.checks.is_unusual(readings.table, self._weather)  # its effect is unknown
         for regression, lags in zip(self.regressions, state.lags, strict=True):
@@ -140,10 +143,14 @@ class ExpectedValues:
                 targets, slopes = regression.slopes(terms[rows, driver], driver)
                 cells = rows[:, None], targets
                 misses = np.where(readings.judged[cells], readings.actual[cells] - expected[cells], np.nan)
-                shift = _implied_shift(slopes / scatter[cells], misses / scatter[cells])
+                shift, weight = _implied_shift(slopes / scatter[cells], misses / scatter[cells])
                 expected[cells] += slopes * shift
                 scatter[cells] = np.hypot(scatter[cells], _GUESS_ERROR_SHARE * slopes * np.hypot(1, shift))
-        return expected, scatter
+                if (column := regression.drivers.columns[driver]) < len(self.tags):
+                    told = np.isnan(implied[rows, column]) & (weight[:, 0] > _TELLING_WEIGHT)
+                    scaled = terms[rows[told], driver] + shift[told, 0]
+                    implied[rows[told], column] = regression.drivers.unscaled(scaled, driver)
+        return expected, scatter, implied
 
     @cached_property
     def owners(self) -> Ints:
@@ -158,11 +165,10 @@ class ExpectedValues:
         return np.flatnonzero(self.is_condition)
 
 
-def _implied_shift(slopes: Floats, departures: Floats) -> Floats:
-    """Least squares, for each row. The 1 expects a driver to lie within about one spread of its guess."""
+def _implied_shift(slopes: Floats, departures: Floats) -> tuple[Floats, Floats]:
+    """Least squares and its weight, for each row. The 1 expects a driver to be about one spread from its guess."""
     weight = np.where(np.isnan(departures), 0, slopes**2).sum(axis=1, keepdims=True) + 1
-    shift: Floats = np.nansum(slopes * departures, axis=1, keepdims=True) / weight
-    return shift
+    return np.nansum(slopes * departures, axis=1, keepdims=True) / weight, weight
 
 
 def _are_columns(columns: Ints, count: int) -> bool:

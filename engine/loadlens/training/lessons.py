@@ -1,10 +1,11 @@
-"""What each of a cause's forests learns from: a balanced, varied sample with one fold of the events held out."""
+"""What each of a cause's forests learns from: a balanced, varied sample of the examples."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats, Ints
+from loadlens.monitor.cause_model import fill_in
 from loadlens.monitor.features import LEVEL_SPANS, RECENT_WINDOW
 from loadlens.training.cause_examples import CauseExamples
 from loadlens.training.robust import evenly
@@ -13,10 +14,12 @@ MOST_POSITIVES = 500
 MOST_NEGATIVES = 1200
 VARIANTS = 600
 HOLLOW_VARIANTS = 300
+COPIES_WITH_LOSSES = 900
 DEPARTURES_SHRINKAGE = 0.1
 TAGS_SHRINKAGE = 1e-7
 """Among raw tags the discriminant has to cancel the operating point, by fine differences that shrinkage would blur."""
 _LOG_SIZE_RANGE = 0.6
+_LOST_SHARE = 0.08
 _HOLLOWED_FROM = (0.2, 0.7)
 
 
@@ -31,7 +34,7 @@ class Lesson:
     shrinkage: float
 
 
-def lesson_without(fold: int, own: CauseExamples, are_departures: bool, random: np.random.Generator) -> Lesson:
+def lesson_without(fold: int | None, own: CauseExamples, are_departures: bool, random: np.random.Generator) -> Lesson:
     positives, negatives = (_outside_fold(kind, own.folds, fold) for kind in (own.is_cause, ~own.is_cause))
     chosen = np.concatenate([evenly(positives, MOST_POSITIVES), _hard_negatives(own, negatives, positives, random)])
     features, label_sets = own.features[chosen], np.column_stack([own.is_cause, own.is_other_fault])[chosen]
@@ -49,6 +52,23 @@ def directions_of(lesson: Lesson) -> Floats:
     return np.concatenate([_discriminant(lesson)[None], means], dtype=np.float32)
 
 
+def with_signals_lost(lesson: Lesson, signature: Floats, random: np.random.Generator) -> tuple[Floats, Floats, Bools]:
+    """The features, absent shares and label sets, after adding copies whose lost signals are guessed as they will be.
+
+    The forests thus learn how far to believe a guess: it makes a look-alike resemble the cause too.
+    """
+    copied = random.choice(len(lesson.features), min(COPIES_WITH_LOSSES, len(lesson.features) // 3), replace=False)
+    shares = np.vecdot(signature, signature).astype(float) + 1e-9
+    is_absent = random.random((len(copied), len(signature))) < _LOST_SHARE
+    is_absent |= random.multinomial(1, shares / shares.sum(), len(copied)) > 0  # and one that matters
+    guessed, absent_shares = fill_in(lesson.features[copied], is_absent, signature)
+    return (
+        np.concatenate([lesson.features, guessed], dtype=np.float32),
+        np.concatenate([np.zeros(len(lesson.features)), absent_shares]),
+        np.concatenate([lesson.label_sets, lesson.label_sets[copied]]),
+    )
+
+
 def _discriminant(lesson: Lesson) -> Floats:
     """Fisher's, of the trailing means alone."""
     levels, is_cause = lesson.features[:, :, : len(LEVEL_SPANS)], lesson.label_sets[:, 0]
@@ -62,8 +82,8 @@ def _discriminant(lesson: Lesson) -> Floats:
     return direction
 
 
-def _outside_fold(wanted: Bools, folds: Ints, fold: int) -> Ints:
-    outside = wanted & (folds != fold)
+def _outside_fold(wanted: Bools, folds: Ints, fold: int | None) -> Ints:
+    outside = wanted if fold is None else wanted & (folds != fold)
     return np.flatnonzero(outside if outside.any() else wanted)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from loadlens.base.clock import HOUR_MS
-from loadlens.monitor.inspection import evidence_at
+from loadlens.monitor.inspection import diagnosis_at, evidence_at
 from loadlens.monitor.monitor import analyze_rows
 from loadlens.plant.causes import unit_causes
 from loadlens.simulator.demo import DemoFeed
@@ -67,3 +67,19 @@ def test_a_unit_that_is_shut_down_raises_nothing(healthy):
     update = judged(changed(healthy[:200], np.s_[:, :], 0))
     assert not update.events
     assert set(update.results.columns["causes"]) == {"unknown"}
+
+
+@pytest.mark.parametrize("first", range(200, 2400, 300))
+def test_an_output_that_freezes_alone_loses_no_energy(healthy, first):
+    rows, column = healthy[first - 200 : first + 240], healthy.tags.index(bundled_model().site.load.actual)
+    update = judged(changed(rows, np.s_[200:, column], rows.values[200, column]))
+    assert sum(event.lost_mwh + event.excess_mwh for event in update.events) < 1
+
+
+def test_a_flat_output_is_believed_when_the_plant_bears_it_out():
+    feed = DemoFeed(DEFAULT_START_MS)
+    rows = feed.rows(feed.start_ms - 2 * HOUR_MS, feed.start_ms + HOUR_MS // 2)
+    column = rows.tags.index(bundled_model().site.load.actual)
+    flat = changed(rows, np.s_[-15:, column], rows.values[-15, column])
+    assert diagnosis_at(bundled_model(), flat).sensor_faults[rows.tags[column]] == "frozen"
+    assert judged(flat).results.columns["load_state"][-1] == "deviating"
