@@ -19,7 +19,7 @@ from loadlens.monitor.events import Diagnosis, RankedCause
 from loadlens.pipeline.csv_tables import RowsTable
 from loadlens.plant.causes import unit_causes
 from loadlens.review.kinds import ReportKind
-from loadlens.review.period import summarise
+from loadlens.review.period import every_finding, read_findings, summarise
 from loadlens.review.report import period_report
 from loadlens.review.similar import similar_events
 from loadlens.review.spreadsheets import write_workbook
@@ -42,7 +42,7 @@ def races(work):
             folder.journal.record(made_events(count, days), ALL_TIME)
             listing = read_listing(folder, PeriodChoice(), None, UNWATCHED)
             yield searching(listing, f"{count:,} events")
-            yield comparing(listing.events.findings, f"{count:,} events")
+            yield comparing(folder, listing.events.findings[-1], f"{count:,} events")
             yield summing_up(folder, listing, work / "rows.csv", f"{days} days")
             yield exporting(folder, listing, work / "report.xlsx", f"{count:,} events")
 
@@ -81,19 +81,22 @@ def searching(listing, name):
     return Race(f"Six searches and three sorts of {name}", "QSortFilterProxyModel", ours_s, peer_s, goal=2)
 
 
-def comparing(findings, name):
+def comparing(folder, chosen, name):
+    """Both read the events from the site, while the list holds them."""
+
     def by_neighbours():
+        findings = read_findings(folder)
         profiles = DictVectorizer().fit_transform([finding.event.signature for finding in findings])
         return NearestNeighbors(n_neighbors=6, metric="cosine").fit(profiles).kneighbors(profiles[[-1]])
 
-    ours_s = best_time_s(lambda: similar_events(findings[-1], findings))
+    ours_s = best_time_s(lambda: similar_events(chosen, every_finding(folder)))
     return Race(f"Find similar among {name}", "DictVectorizer, NearestNeighbors", ours_s, best_time_s(by_neighbours), 2)
 
 
 def summing_up(folder, listing, path, name):
     results = folder.results.between(*ALL_TIME)
     table = RowsTable(results.columns, "UTC")
-    path.write_bytes(table.header + table.lines(results).to_pybytes())
+    path.write_bytes(b"".join([table.header, *table.lines(results)]))
 
     def with_pandas():
         rows = pd.read_csv(path, parse_dates=["time"], index_col="time")

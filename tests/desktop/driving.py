@@ -1,8 +1,9 @@
 """Using the window as a person would."""
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLabel
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel
 
 from loadlens_desktop.destination import Destination
 from loadlens_desktop.waiting import wait_until
@@ -74,6 +75,14 @@ def pick(menu, caption):
     next(action for action in menu.actions() if action.text().startswith(caption)).trigger()
 
 
+def choose(box, caption):
+    """Choose the first of a combo box's items that starts so."""
+    place = box.findText(caption, Qt.MatchFlag.MatchStartsWith)
+    assert place >= 0
+    box.setCurrentIndex(place)
+    box.activated.emit(place)
+
+
 def place_of(stack, time_ms):
     """Where a time lies on a stack of trends."""
     plot = stack.plots[0]
@@ -82,6 +91,15 @@ def place_of(stack, time_ms):
 
 def click_at(stack, time_ms):
     QTest.mouseClick(stack, Qt.MouseButton.LeftButton, pos=place_of(stack, time_ms))
+
+
+def drag(stack, from_ms, to_ms, modifier=Qt.KeyboardModifier.NoModifier):
+    left = Qt.MouseButton.LeftButton
+    start, end = place_of(stack, from_ms), place_of(stack, to_ms)
+    QTest.mousePress(stack, left, modifier, start)
+    move = QMouseEvent(QEvent.Type.MouseMove, end, stack.mapToGlobal(end), Qt.MouseButton.NoButton, left, modifier)
+    QApplication.sendEvent(stack, move)
+    QTest.mouseRelease(stack, left, modifier, end)
 
 
 def import_here(window, *paths):

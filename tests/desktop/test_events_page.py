@@ -1,8 +1,6 @@
 import pytest
-from PySide6.QtCore import QDate, QEvent, QPoint, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QDate, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
 
 from loadlens.base.span import ALL_TIME, Span
 from loadlens.review.exchange import export_labels
@@ -11,17 +9,19 @@ from loadlens_desktop.pages.events import LOSSES_TAB, SPANS_TAB
 from loadlens_desktop.reviewing.event_panel import RECORD_TAB, SIMILAR_TAB
 from tests.desktop.driving import (
     answer_dialog,
+    choose,
     choose_files,
     click,
     command,
+    drag,
     notices,
-    place_of,
     settle,
     show_page,
     visible_text,
     wait_for,
 )
 from tests.desktop.reports import csv_records, pdf_pages, records, sheets
+from tests.desktop.setting_up import shown_dialog
 from tests.engine.review.made import load_findings, make_site, record, review_load_event
 from tests.engine.small_unit import at, small_model, unit_samples, write_csv
 
@@ -41,25 +41,13 @@ def page(window, open_site, tmp_path):
     return page
 
 
-def choose(box, caption):
-    assert box.findText(caption) >= 0
-    box.setCurrentText(caption)
-    box.activated.emit(box.currentIndex())
-
-
 def cells(page, column):
     settle(page.window())
     return [line[column] for line in page.browser.list.table.texts]
 
 
-def dialog_of(window):
-    settle(window)
-    [dialog] = [each for each in window.findChildren(QDialog) if each.isVisible()]
-    return dialog
-
-
 def label(window, *causes, note="", fix=""):
-    dialog = dialog_of(window)
+    dialog = shown_dialog(window)
     for cause in causes:
         QTest.keyClicks(dialog.picker.search, cause)
         QTest.keyClick(dialog.picker.search, Qt.Key.Key_Return)
@@ -175,7 +163,7 @@ def test_labelling_several_keeps_their_own_notes_and_is_one_step(page, window):
 
 def test_the_label_dialog_saves_nothing_doubtful(page, window):
     click(page, "Correct")
-    dialog = dialog_of(window)
+    dialog = shown_dialog(window)
     for typed, told in (("mill", "Several causes match"), ("a|b", "cannot be a cause")):
         dialog.picker.search.setText(typed)
         click(dialog, "Save")
@@ -205,11 +193,7 @@ def test_similar_events_tell_what_fixed_them_and_are_labelled_together(page, win
 
 
 def test_a_dragged_span_is_labelled_listed_and_removed(page, window):
-    stack = page.browser.panel.stack
-    QTest.mousePress(stack, LEFT, SHIFT, place_of(stack, at(2.9)))
-    end = place_of(stack, at(3.5))
-    QApplication.sendEvent(stack, QMouseEvent(QEvent.Type.MouseMove, end, end, Qt.MouseButton.NoButton, LEFT, SHIFT))
-    QTest.mouseRelease(stack, LEFT, SHIFT, end)
+    drag(page.browser.panel.stack, at(2.9), at(3.5), SHIFT)
     label(window, "Tube leak")
     [span] = window.workspace.folder.journal.labels()
     assert (span.start_ms, span.end_ms) == pytest.approx((at(2.9), at(3.5)), abs=30_000)
@@ -276,7 +260,7 @@ def test_importing_labels_shows_conflicts_and_keeps_ours_unless_told(page, windo
     choose_files(monkeypatch, path)
     settle(window)
     command(window, "import_labels")
-    dialog = dialog_of(window)
+    dialog = shown_dialog(window)
     assert "3 labels: 1 here already, 2 in conflict." in visible_text(dialog)
     dialog.ticks[1].setCheckState(Qt.CheckState.Checked)
     click(dialog, "Import")

@@ -1,5 +1,4 @@
 import pytest
-from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from loadlens import read_export
@@ -7,7 +6,7 @@ from loadlens.historian.reading.questions import Question
 from loadlens.plant.site import Site
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.dialogs.import_preview import ImportPreviewDialog
-from tests.desktop.driving import answer_dialog, click, import_here, settle, visible_text, wait_for
+from tests.desktop.driving import answer_dialog, choose, click, import_here, settle, visible_text, wait_for
 from tests.engine.historian.exports import write
 
 IN_DOUBT = "Tag;Time;Value;Quality\nMW;01/03/2026 10:00;601,5;0\nMW;01/03/2026 10:01;0;1\n"
@@ -26,12 +25,6 @@ def show(window):
 
     show.again = shown
     return show
-
-
-def choose(choice, caption):
-    place = choice.findText(caption, Qt.MatchFlag.MatchStartsWith)
-    choice.setCurrentIndex(place)
-    choice.activated.emit(place)
 
 
 def test_raw_lines_stand_beside_what_is_read(show, tmp_path):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QInputDialog
 
@@ -20,6 +20,7 @@ from tests.desktop.driving import (
     choose_files,
     click,
     click_at,
+    drag,
     pick,
     place_of,
     settle,
@@ -40,14 +41,6 @@ def trends(unit):
 def titles(trends):
     settle(trends.window())
     return [trend.title for trend in trends.browser.stack.trends]
-
-
-def drag(stack, from_ms, to_ms, modifier=Qt.KeyboardModifier.NoModifier):
-    start, end = place_of(stack, from_ms), place_of(stack, to_ms)
-    QTest.mousePress(stack, LEFT, modifier, start)
-    move = QMouseEvent(QEvent.Type.MouseMove, end, stack.mapToGlobal(end), Qt.MouseButton.NoButton, LEFT, modifier)
-    QApplication.sendEvent(stack, move)
-    QTest.mouseRelease(stack, LEFT, modifier, end)
 
 
 def test_tags_are_found_by_any_words_of_their_name_role_or_description():

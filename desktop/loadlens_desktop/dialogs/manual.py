@@ -10,7 +10,10 @@ from loadlens_desktop.theme import current_theme
 from loadlens_desktop.widgets.basics import GAP, column, row
 from loadlens_resources import manual_folder
 
-_FIRST_PAGES = ("operating", "reviewing", "setting-up", "exports", "sites")
+_FIRST_PAGES = (
+    *("operating", "reviewing", "setting-up", "exports", "sites", "demo-unit", "command-line"),
+    *("diagnosis", "load-deviation-method", "soft-sensor-method", "figures"),
+)
 
 
 class Manual(QDialog):
@@ -24,11 +27,12 @@ class Manual(QDialog):
         self.query = QLineEdit(placeholderText=self.tr("Search"), clearButtonEnabled=True)
         self.contents = QListWidget()
         self.contents.setWordWrap(True)
+        self.contents.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.contents.setSpacing(3)
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._pages.values()])
         self.page = QTextBrowser(openLinks=False)
         for widget in (self.query, self.contents):
-            widget.setFixedWidth(230)
+            widget.setFixedWidth(260)
         layout = row(column(self.query, self.contents), self.page)
         layout.setContentsMargins(GAP, GAP, GAP, GAP)
         self.setLayout(layout)

@@ -9,6 +9,7 @@ from typing import BinaryIO
 from loadlens.base.clock import SECOND_MS
 from loadlens.base.files import replacing
 from loadlens.base.span import ALL_TIME
+from loadlens.monitor.events import Event
 from loadlens.pipeline.csv_tables import EVENTS_NAME, ROWS_NAME, RowsTable, events_csv
 from loadlens.store.site_folder import SiteFolder
 
@@ -20,13 +21,16 @@ class LiveTables:
         self._zone = folder.site.time.zone
         self._key = f"{self._rows_path.absolute()} in {self._zone}"
         self._table = RowsTable(folder.results.columns(), self._zone)
+        self._events: list[Event] = []
         for path in (self._rows_path, self._events_path):
             for draft in out.glob(f".{path.name}.*.part"):
                 draft.unlink()
 
     def write_events(self) -> None:
+        # Held until the next time, so that the journal parses only those that have changed.
+        self._events = [record.event for record in self._folder.journal.events()]
         with replacing(self._events_path) as draft:
-            draft.write_bytes(events_csv((record.event for record in self._folder.journal.events()), self._zone))
+            draft.write_bytes(events_csv(self._events, self._zone))
 
     def write_rows(self) -> None:
         """The site remembers from when the file is stale until this has finished, so a kill in here is mended."""
