@@ -32,7 +32,7 @@ from tests.desktop.driving import click, import_here, pick
 
 SITES = ((2, 200), (30, 1156))
 """Days and tags."""
-A_GLANCE_S, A_JOB_S, A_STALL_S = 1, 10, 0.1
+A_GLANCE_S, A_JOB_S, A_TRAINING_S, A_STALL_S = 1, 10, 120, 0.1
 PATIENCE_S = 600
 
 
@@ -52,6 +52,7 @@ def _races_on(work, days, tags):
     # Nobody clicks within the first seconds, in which the window loads the rest of itself.
     wait_until(lambda: window.settled and window.warming.is_done, PATIENCE_S)
     for name, allowed_s, act in _features(window, work):
+        wait_until(lambda: window.settled, PATIENCE_S)
         ours_s, stalls_s[name] = timed(window, act)
         yield Race(f"{name}, {size}", f"the {allowed_s} s allowed", ours_s, allowed_s, 1)
     worst = max(stalls_s, key=stalls_s.get)
@@ -95,6 +96,7 @@ def _features(window, work):
     yield from _browsing(window, work)
     yield from _reviewing(window, work)
     yield from _setting_up(window, work)
+    yield from _keeping_up(window)
 
 
 def _browsing(window, work):
@@ -119,6 +121,13 @@ def _reviewing(window, work):
     yield "Find and overlay its like", A_GLANCE_S, partial(browser.panel.tabs.setCurrentIndex, SIMILAR_TAB)
     yield "Confirm its causes", A_GLANCE_S, partial(click, browser, "Confirm")
     yield "Open the label dialog", A_GLANCE_S, partial(click, browser, "Correct")
+    _dialog(window).reject()
+    yield "Start its replay", A_GLANCE_S, partial(click, browser, "Replay")
+    click(window, "End replay")
+    window.pages.show_page("events")
+    with _answering(work / "site.labels"):
+        yield "Export the labels", A_GLANCE_S, window.workspace.commands["export_labels"].trigger
+        yield "Compare a labels file", A_GLANCE_S, window.workspace.commands["import_labels"].trigger
     _dialog(window).reject()
     yield "Sum up the losses", A_GLANCE_S, partial(events.tabs.setCurrentIndex, LOSSES_TAB)
     events.tabs.setCurrentIndex(LIST_TAB)
@@ -154,13 +163,23 @@ def _setting_up(window, work):
         _dialog(window).done(0)
 
 
+def _keeping_up(window):
+    commands = window.workspace.commands
+    timed(window, commands["forget_samples"].trigger)
+    timed(window, _dialog(window).accept)
+    yield "Forget a day's samples", A_JOB_S, partial(click, _dialog(window), "Forget")
+    timed(window, commands["retrain"].trigger)
+    yield "Retrain and test on all the history", A_TRAINING_S, partial(click, _dialog(window), "Train")
+
+
 def _dialog(window):
     [dialog] = [each for each in window.findChildren(QDialog) if each.isVisible()]
     return dialog
 
 
 def _answering(path):
-    return patch.object(QFileDialog, "getSaveFileName", return_value=(str(path), ""))
+    names = ("getSaveFileName", "getOpenFileName")
+    return patch.multiple(QFileDialog, **dict.fromkeys(names, lambda *_: (str(path), "")))
 
 
 if __name__ == "__main__":
