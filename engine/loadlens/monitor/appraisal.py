@@ -1,6 +1,7 @@
 """For each row: how abnormal each part of the plant is, and which causes would explain it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,15 @@ class AppraisalState:
     belief: Belief
     drift: Drift
     was_suspect: bool = False
+
+
+class Measures(NamedTuple):
+    readings: Readings
+    departures: Departures
+    features: Floats
+    is_unknown: Bools
+    levels: Floats
+    """This and `is_unknown` are of each signal."""
 
 
 @dataclass(frozen=True)
@@ -84,31 +94,31 @@ class Appraiser:
             self.expected.new_state(), FeaturesState(), np.zeros(len(self.expected.tags)), Belief(), Drift()
         )
 
-    def feed(
-        self,
-        state: AppraisalState,
-        rows: Rows,
-        tracking: Tracking | None,
-        predictions: Predictions | None,
-        is_off_load: Bools,
-    ) -> Appraisal:
-        """Appraise gap-free rows. Causes are sought in the abnormal ones, and in those that are off their load."""
+    def measure(
+        self, state: AppraisalState, rows: Rows, tracking: Tracking | None, predictions: Predictions | None
+    ) -> Measures:
+        """The first half of the work on gap-free rows. It shares no state with `appraise`, so it can run ahead."""
         readings = self.expected.readings(state.expected, rows, tracking, predictions, self.period_ms)
         departures = self.expected.departures(state.expected, readings)
         signals = self.features.signals.gather(departures.at_load, departures.against_peers)
         features = self.features.feed(state.features, signals)
+        return Measures(readings, departures, features, np.isnan(signals), self.features.levels(features))
 
-        levels = self.features.levels(features)
+    def appraise(
+        self, state: AppraisalState, measures: Measures, tracking: Tracking | None, is_off_load: Bools
+    ) -> Appraisal:
+        """Causes are sought in the abnormal rows, and in those that are off their load."""
+        readings, departures, features, is_unknown, levels = measures
         rows_astir = rows_since(~(np.abs(departures.shown) >= _ASTIR_DEPARTURE), state.rows_astir)
         state.rows_astir = rows_astir[-1]
-        news = state.drift.news(self.features, features, levels, np.isnan(signals), self.period_ms)
+        news = state.drift.news(self.features, features, levels, is_unknown, self.period_ms)
         equipment_levels = self._equipment_signals.largest(news)
         is_abnormal = self._equipment_signals.largest(levels).max(axis=1) >= NAMING_LEVEL
 
         tags_judged = readings.judged.sum(axis=1)
         is_blind = readings.faults.astype(bool).sum(axis=1) >= tags_judged
         is_suspect = (is_off_load | is_abnormal | (self.features.limits is None)) & (tags_judged > 0)
-        scores, decided = self._causes(state, features, np.isnan(signals), levels, readings, is_suspect)
+        scores, decided = self._causes(state, measures, is_suspect)
         decided[is_blind] = False
         is_unexplained = is_blind | (equipment_levels.max(axis=1) >= UNEXPLAINED_LEVEL)
         is_stale = self._is_output_stale(departures, tracking, is_blind)
@@ -124,15 +134,8 @@ class Appraiser:
             is_frozen &= is_blind | (np.abs(implied_mw - tracking.output_mw) > np.abs(implied_mw - tracking.demand_mw))
         return is_frozen
 
-    def _causes(
-        self,
-        state: AppraisalState,
-        features: Floats,
-        is_unknown: Bools,
-        levels: Floats,
-        readings: Readings,
-        is_suspect: Bools,
-    ) -> tuple[Floats, Bools]:
+    def _causes(self, state: AppraisalState, measures: Measures, is_suspect: Bools) -> tuple[Floats, Bools]:
+        readings, _, features, is_unknown, levels = measures
         shape = len(features), len(self.causes)
         scores, decided, (rows,) = np.zeros(shape), np.zeros(shape, bool), is_suspect.nonzero()
         if self.scorer and len(rows):

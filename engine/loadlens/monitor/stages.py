@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import starmap
 
 import numpy as np
 
+from loadlens.base.ahead import map_ahead
 from loadlens.base.arrays import Floats
 from loadlens.historian.rows import Rows
-from loadlens.monitor.appraisal import Appraisal, AppraisalState, Appraiser
+from loadlens.monitor.appraisal import Appraisal, AppraisalState, Appraiser, Measures
 from loadlens.monitor.model import Model
 from loadlens.monitor.soft_sensors.bank import BankState, Predictions, SoftSensorBank
 from loadlens.monitor.soft_sensors.sensor import SoftSensor
@@ -39,7 +41,7 @@ class Batch:
     """The distance from the healthy envelope, where 1 is the site's tolerance."""
     durations_ms: Floats
     predictions: Predictions | None
-    appraisal: Appraisal | None
+    appraisal: Appraisal | None = None
 
 
 class Stages:
@@ -59,11 +61,13 @@ class Stages:
     def batches(self, rows: Rows) -> Iterator[Batch]:
         """Work through rows that follow those already seen, few enough at a time to stay in the processor's cache."""
         batch_rows = max(_BATCH_VALUES // max(len(self.appraiser.expected.tags) if self.appraiser else 0, 64), 16)
-        for run in rows.runs(self.site.time.gap_ms):
-            for start in range(run.start, run.stop, batch_rows):
-                yield self._batch(rows[start : min(start + batch_rows, run.stop)])
+        runs = rows.runs(self.site.time.gap_ms)
+        parts = [
+            rows[at : min(at + batch_rows, run.stop)] for run in runs for at in range(run.start, run.stop, batch_rows)
+        ]
+        return starmap(self._appraised, map_ahead(self._measured, parts, threads=1))
 
-    def _batch(self, rows: Rows) -> Batch:
+    def _measured(self, rows: Rows) -> tuple[Batch, AppraisalState | None, Measures | None]:
         first_ms, last_ms, time = int(rows.times_ms[0]), self.state.last_ms, self.site.time
         if last_ms is not None and first_ms <= last_ms:
             raise ValueError("rows must follow those already judged")
@@ -78,13 +82,20 @@ class Stages:
         tracking = track(self.site, load, state.tracking, rows, durations_ms) if load else None
         bank = self._soft_sensors
         predictions = bank.feed(state.soft_sensors, rows) if bank and state.soft_sensors else None
-        appraisal, levels = None, self._load_levels(tracking, len(rows))
+        batch = Batch(rows, follows_gap, tracking, self._load_levels(tracking, len(rows)), durations_ms, predictions)
         if self.appraiser and state.appraisal:
-            appraisal = self.appraiser.feed(state.appraisal, rows, tracking, predictions, levels >= CLOSING_LEVEL)
-            if tracking and appraisal.is_stale.any():
-                tracking = replace(tracking, output_mw=np.where(appraisal.is_stale, np.nan, tracking.output_mw))
-                levels = self._load_levels(tracking, len(rows))
-        return Batch(rows, follows_gap, tracking, levels, durations_ms, predictions, appraisal)
+            return batch, state.appraisal, self.appraiser.measure(state.appraisal, rows, tracking, predictions)
+        return batch, None, None
+
+    def _appraised(self, batch: Batch, state: AppraisalState | None, measures: Measures | None) -> Batch:
+        if not (self.appraiser and state and measures):
+            return batch
+        tracking, levels = batch.tracking, batch.load_levels
+        appraisal = self.appraiser.appraise(state, measures, tracking, levels >= CLOSING_LEVEL)
+        if tracking and appraisal.is_stale.any():
+            tracking = replace(tracking, output_mw=np.where(appraisal.is_stale, np.nan, tracking.output_mw))
+            levels = self._load_levels(tracking, len(levels))
+        return replace(batch, tracking=tracking, load_levels=levels, appraisal=appraisal)
 
     def _load_levels(self, tracking: Tracking | None, rows: int) -> Floats:
         load = self.site.load

@@ -19,7 +19,7 @@ class KernelStage:
     """For each of the sensor's `linear_parts`, which are what the kernel sees."""
     model: KernelGMR
     edge: float
-    """Training rows lie within this distance of a landmark."""
+    """Training rows lie within this distance of a landmark. The kernel fades out between here and twice as far."""
 
     def __post_init__(self) -> None:
         check_shapes(self, weights="k")
@@ -111,12 +111,10 @@ class Estimator:
             seen = parts.take(kernels.parts, axis=1) * kernels.weights
             found[:, kernels.sensors] = kernels.stack.predict(seen.swapaxes(0, 1))
         left, variance, distance = found.mT
-        edges_out = distance / self._edges
-        # Past the edge the band goes back to the base's. The correction holds to twice as far, and then fades too.
-        sureness, say = (np.minimum(np.maximum(2 - edges, 0), 1) for edges in (edges_out, edges_out / 2))
-        variance = self._base_variances + sureness * (variance - self._base_variances)
+        say = np.minimum(np.maximum(2 - distance / self._edges, 0), 1)
+        variance = self._base_variances + say * (variance - self._base_variances)
         mean = parts[:, inputs : inputs + sensors] + self._intercepts + say * left
-        return Estimate(mean, np.sqrt(self._variance_factors * variance + self._drift_variances), edges_out > 1)
+        return Estimate(mean, np.sqrt(self._variance_factors * variance + self._drift_variances), say < 1)
 
 
 def linear_parts(features: Floats, slopes: Floats, owners: Floats) -> Floats:
