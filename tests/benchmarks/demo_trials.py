@@ -87,3 +87,12 @@ def _first_named_ms(trial, event, label):
 
 def share(outcomes):
     return f"{np.mean(outcomes):.1%} of {len(outcomes)}"
+
+
+def label_sets(rows, labels):
+    """Each row's causes, as `rows.csv` would spell them."""
+    classes = np.full(len(rows), "normal", object)
+    for label in labels:
+        during = slice(*np.searchsorted(rows.times_ms, [label.start_ms, label.end_ms]))
+        classes[during] = "|".join(sorted(label.causes)) or "normal"
+    return classes.astype(str)

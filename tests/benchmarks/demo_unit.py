@@ -21,6 +21,7 @@ from tests.benchmarks.demo_trials import (
     advisories_in_12_hours,
     found,
     hits,
+    label_sets,
     lead_times_min,
     seasons,
     share,
@@ -87,9 +88,7 @@ def mill_current(trials):
 def plain_forest(trials):
     """A scikit-learn forest on the raw rows of the same history, its votes averaged over each load event."""
     rows, _, labels, _ = bundled_history()
-    classes = np.full(len(rows), "", object)
-    for label in labels:
-        classes[slice(*np.searchsorted(rows.times_ms, [label.start_ms, label.end_ms]))] = "|".join(sorted(label.causes))
+    classes = label_sets(rows, labels)
     forest = RandomForestClassifier(min_samples_leaf=2, n_jobs=-1, random_state=0)
     forest.fit(np.nan_to_num(rows.values[::20]), classes[::20])
     names = np.array(bundled_model().causes)

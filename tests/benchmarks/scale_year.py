@@ -1,9 +1,10 @@
 """Time and memory as a site grows, on simulated data: python -m tests.benchmarks.scale_year [DAYS [TAGS]]
 
-The default is a year of 1,156 tags, which needs 15 GB of temporary disk. Beside it are a tenth of the days, and a tenth
+The default is a year of 1,156 tags, which needs 15 GB of temporary disk. Beside it are a month, and a tenth
 of the tags or the model's own. Each step runs in a process of its own, so that its peak memory is its own.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -17,12 +18,17 @@ from loadlens.base.span import ALL_TIME
 from loadlens.historian.reader import iter_exports
 from loadlens.pipeline.analysis import analyze_files
 from loadlens.pipeline.ingesting import import_files, reanalyze
+from loadlens.pipeline.retraining import Plan, retrain
 from loadlens.pipeline.source import resolve_source
+from loadlens.review.exchange import read_label_set
+from loadlens.review.labelling import save_reviews
 from loadlens.store.site_folder import SiteFolder
 
 MEMORY_GOAL_MB = 2000
+RETRAINING_GOAL_MB = 4000
 FEWEST_TAGS = 217
 """Those that the bundled model reads."""
+AS_THE_PROGRAM = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
 
 
 def read_exports(work):
@@ -43,6 +49,12 @@ def analyze_exports(work):
 def reanalyze_history(work):
     with SiteFolder.open(work / "site") as folder:
         reanalyze(folder)
+
+
+def retrain_on_all(work):
+    with SiteFolder.open(work / "site") as folder:
+        save_reviews(folder, read_label_set(work / "labels.csv", folder.site).reviews)
+        retrain(folder, Plan(folder.history.span()))
 
 
 def read_eight_tags(work):
@@ -67,6 +79,7 @@ STEPS = {
     "Import and analyse into a site": import_exports,
     "Analyse to rows.csv and events.csv": analyze_exports,
     "Re-analyse the history": reanalyze_history,
+    "Retrain on every label, and test": retrain_on_all,
     "Read 8 tags over all of it": read_eight_tags,
     "Read an hour of every tag": read_an_hour,
     "Read the load and every event": read_load_and_events,
@@ -86,7 +99,9 @@ def measure(days, tags):
         simulate = ["simulate", "--seed", "41", "--days", str(days), "--tags", str(tags), "--out", work]
         subprocess.run([sys.executable, "-c", "from loadlens.cli.app import app; app()", *simulate], check=True)
         for step in STEPS:
-            figures = subprocess.check_output([sys.executable, "-m", __spec__.name, step, work], text=True)
+            figures = subprocess.check_output(
+                [sys.executable, "-m", __spec__.name, step, work], text=True, env=AS_THE_PROGRAM
+            )
             print(f"| {step} | {days} | {tags:,} | {figures.strip()} |", flush=True)
         export_gb = Path(work, "export.csv").stat().st_size / 1e9
         site_gb = SiteFolder.open(Path(work, "site"), read_only=True).size_bytes() / 1e9
@@ -97,7 +112,9 @@ def run_step(step, work):
     started_s, started_cpu_s = time.perf_counter(), time.process_time()
     STEPS[step](work)
     memory_mb = peak_memory_mb()
-    verdict = "" if memory_mb < MEMORY_GOAL_MB else ", missed"
+    verdict = (
+        "" if memory_mb < (RETRAINING_GOAL_MB if STEPS[step] is retrain_on_all else MEMORY_GOAL_MB) else ", missed"
+    )
     print(
         f"{time.perf_counter() - started_s:.3g} | {time.process_time() - started_cpu_s:.3g} | {memory_mb:.0f}{verdict}"
     )
@@ -109,6 +126,6 @@ if __name__ == "__main__":
     else:
         most_days, tag_count = [*map(int, sys.argv[1:]), *[365, 1156][len(sys.argv) - 1 :]]
         print("| Work (simulated data) | Days | Tags | Time, s | CPU, s | Peak memory, MB |\n" + "| --- " * 6 + "|")
-        measure(max(most_days // 10, 1), tag_count)
+        measure(max(most_days // 12, 1), tag_count)
         measure(most_days, max(tag_count // 10, FEWEST_TAGS))
         measure(most_days, tag_count)

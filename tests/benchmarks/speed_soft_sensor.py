@@ -4,10 +4,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from gmr import GMM
-from sklearn.decomposition import KernelPCA
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from loadlens import KPCABaggingGMR
 from loadlens.monitor.soft_sensor_options import SoftSensorOptions
@@ -15,32 +11,10 @@ from loadlens.monitor.soft_sensors.bank import SoftSensorBank
 from loadlens.simulator.simulation import simulate
 from loadlens.training.soft_sensors.fit import fit_soft_sensor
 from tests.benchmarks.timing import Race, best_time_s, print_races
+from tests.benchmarks.usual_stack import SIGMA, PeerSensor
 
 PEER = "KernelPCA and gmr"
-MEMBERS = 5
-SIGMA = 80
 LIVE_ROWS = 30
-
-
-class PeerSensor:
-    """The usual stack, fused by the mean, which spares it each member's density."""
-
-    def __init__(self, inputs, target, components, gaussians, landmarks=None):
-        solver = "dense" if landmarks else "arpack"
-        kernel = KernelPCA(components, kernel="rbf", gamma=1 / SIGMA, eigen_solver=solver, random_state=0)
-        self.reduce = make_pipeline(StandardScaler(), kernel)
-        if landmarks:
-            reduced = self.reduce.fit(inputs[:: len(inputs) // landmarks][:landmarks]).transform(inputs)
-        else:
-            reduced = self.reduce.fit_transform(inputs)
-        self.scaler = StandardScaler()
-        points = np.column_stack([self.scaler.fit_transform(reduced), target])
-        samples = np.random.default_rng(0).choice(points, (MEMBERS, int(0.6 * len(points))))
-        self.members = [GMM(gaussians, random_state=0).from_samples(sample, n_iter=20) for sample in samples]
-
-    def predict(self, inputs):
-        reduced = self.scaler.transform(self.reduce.transform(inputs))
-        return np.mean([member.predict(np.arange(reduced.shape[1]), reduced) for member in self.members], axis=0)
 
 
 def running_rows(rows, settings):
