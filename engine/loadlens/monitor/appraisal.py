@@ -8,7 +8,7 @@ import numpy as np
 from loadlens.base.arrays import Bools, Floats
 from loadlens.historian.rows import Rows
 from loadlens.monitor.belief import Belief
-from loadlens.monitor.drift import Drift
+from loadlens.monitor.drift import Drift, DriftState
 from loadlens.monitor.expected import Departures, ExpectedState, ExpectedValues, Readings
 from loadlens.monitor.features import Features, FeaturesState
 from loadlens.monitor.groups import ColumnGroups
@@ -36,7 +36,7 @@ class AppraisalState:
     features: FeaturesState
     rows_astir: Floats
     belief: Belief
-    drift: Drift
+    drift: DriftState
     was_suspect: bool = False
 
 
@@ -71,6 +71,7 @@ class Appraiser:
     def __init__(self, site: Site, expected: ExpectedValues, features: Features, scorer: Scorer | None) -> None:
         self.expected, self.features, self.scorer = expected, features, scorer
         self.period_ms = site.time.period_ms
+        self._drift = None if features.limits is None else Drift(features, features.limits, self.period_ms)
         self.causes = scorer.names if scorer else ()
         self.equipment = (*(machine.name for machine in expected.machines), "")
         """The machines, then the rest of the plant."""
@@ -91,7 +92,7 @@ class Appraiser:
 
     def new_state(self) -> AppraisalState:
         return AppraisalState(
-            self.expected.new_state(), FeaturesState(), np.zeros(len(self.expected.tags)), Belief(), Drift()
+            self.expected.new_state(), FeaturesState(), np.zeros(len(self.expected.tags)), Belief(), DriftState()
         )
 
     def measure(
@@ -111,14 +112,17 @@ class Appraiser:
         readings, departures, features, is_unknown, levels = measures
         rows_astir = rows_since(~(np.abs(departures.shown) >= _ASTIR_DEPARTURE), state.rows_astir)
         state.rows_astir = rows_astir[-1]
-        news = state.drift.news(self.features, features, levels, is_unknown, self.period_ms)
+        changes, news = None, levels
+        if self._drift:
+            changes = self._drift.changes(state.drift, features, is_unknown)
+            news = self._drift.news(features, levels, changes)
         equipment_levels = self._equipment_signals.largest(news)
         is_abnormal = self._equipment_signals.largest(levels).max(axis=1) >= NAMING_LEVEL
 
         tags_judged = readings.judged.sum(axis=1)
         is_blind = readings.faults.astype(bool).sum(axis=1) >= tags_judged
         is_suspect = (is_off_load | is_abnormal | (self.features.limits is None)) & (tags_judged > 0)
-        scores, decided = self._causes(state, measures, is_suspect)
+        scores, decided = self._causes(state, measures, changes, is_suspect)
         decided[is_blind] = False
         is_unexplained = is_blind | (equipment_levels.max(axis=1) >= UNEXPLAINED_LEVEL)
         is_stale = self._is_output_stale(departures, tracking, is_blind)
@@ -134,16 +138,21 @@ class Appraiser:
             is_frozen &= is_blind | (np.abs(implied_mw - tracking.output_mw) > np.abs(implied_mw - tracking.demand_mw))
         return is_frozen
 
-    def _causes(self, state: AppraisalState, measures: Measures, is_suspect: Bools) -> tuple[Floats, Bools]:
+    def _causes(
+        self, state: AppraisalState, measures: Measures, changes: Floats | None, is_suspect: Bools
+    ) -> tuple[Floats, Bools]:
         readings, _, features, is_unknown, levels = measures
         shape = len(features), len(self.causes)
         scores, decided, (rows,) = np.zeros(shape), np.zeros(shape, bool), is_suspect.nonzero()
         if self.scorer and len(rows):
             is_idle = self.features.signals.of_tags(~(readings.judged[rows] | readings.faults[rows].astype(bool)))
-            # With no healthy limits, every signal counts as astir.
-            known_levels = np.where(is_unknown[rows] & ~is_idle, np.nan, levels[rows] + (self.features.limits is None))
+            features, levels = features[rows], np.ones((len(rows), levels.shape[1]))  # with no limits, all are astir
+            if self._drift and changes is not None:
+                self._drift.discount(features, changes[rows])
+                levels = self.features.levels(features)
+            levels[is_unknown[rows] & ~is_idle] = np.nan
             follows = np.concatenate([[state.was_suspect], is_suspect])[rows]
-            scores[rows], decided[rows] = self.scorer.judge(state.belief, features[rows], known_levels, follows)
+            scores[rows], decided[rows] = self.scorer.judge(state.belief, features, levels, follows)
         state.was_suspect = bool(is_suspect[-1])
         return scores, decided
 

@@ -16,7 +16,7 @@ UNREST_SPAN = (16,)
 WINDOWS = len(LEVEL_SPANS) + 2
 """A signal's features: its mean over each span, then how large it has been, then how jumpy."""
 RECENT_WINDOW = 1
-JUMPINESS_WINDOW = WINDOWS - 1
+SIZE_WINDOW, JUMPINESS_WINDOW = WINDOWS - 2, WINDOWS - 1
 AGAINST_PEERS = "peers:"
 ALL_MILLS = "all"
 _LINEAR_UP_TO = 3.0
@@ -104,6 +104,8 @@ class Features:
     """
     drift_allowance: float = 0.0
     """How many times further than its limit a healthy signal may drift. The shorter the history, the more."""
+    wander: float = 1.0
+    """From 0 for a plant whose healthy departures only fluctuate, to 1 for one where they plainly drift."""
 
     def __post_init__(self) -> None:
         check_shapes(self, resting="rs", **({} if self.limits is None else {"limits": "ws"}))

@@ -17,7 +17,7 @@ from loadlens.plant.labels import Label
 from loadlens.plant.site import Site
 from loadlens.training.expected import TrainingDepartures
 from loadlens.training.healthy import labelled_normal
-from loadlens.training.robust import BLOCKS, evenly
+from loadlens.training.robust import BLOCKS, MOST_FITTED_ROWS, evenly
 
 FOLDS = 3
 _MOST_FEATURE_VALUES = 100_000_000
@@ -29,6 +29,8 @@ _TELLING_HISTORY_MS = 30 * DAY_MS
 _LEAST_LIMIT = 0.5
 _LEAST_LIMIT_SIZES = 4.0
 _LEAST_RESTING = 0.02
+_WANDERING_OFFSETS = (0.2, 0.35)
+"""In units of scatter, from a plant that does not wander to one that does."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,9 @@ def fit_features(
     is_suspect = np.ones(len(kept), bool)
     if knows_health:
         allowance = math.sqrt(_TELLING_HISTORY_MS / (healthy.sum() * site.time.period_ms))
-        features = replace(features, limits=_shared_by_sisters(shifts.limits(), signals), drift_allowance=allowance)
+        limits = _shared_by_sisters(shifts.limits(), signals)
+        wander = max(_wander(own, healthy) for own in (departures.at_load, departures.against_peers) if own is not None)
+        features = replace(features, limits=limits, drift_allowance=allowance, wander=wander)
         levels = np.array([features.levels(example[None]).max() for example in kept])
         is_suspect = (levels >= NAMING_LEVEL) | departures.is_off_load[chosen]
         hides_a_fault = (levels >= UNEXPLAINED_LEVEL) & (healthy & ~labelled_normal(rows.times_ms, labels))[chosen]
@@ -102,6 +106,13 @@ class _ShiftExtremes:
         usual_extreme, usual_size = np.quantile(self._furthest, 0.75, axis=0), np.median(sizes, axis=0)
         limits: Floats = np.maximum(np.maximum(usual_extreme, _LEAST_LIMIT_SIZES * usual_size), _LEAST_LIMIT)
         return limits
+
+
+def _wander(departures: Floats, healthy: Bools) -> float:
+    """By how far the typical tag's mean departure is from zero, over each long block of healthy rows."""
+    blocks = np.array_split(evenly(np.flatnonzero(healthy), MOST_FITTED_ROWS), BLOCKS)
+    offsets = np.array([np.nan_to_num(departures[rows]).clip(-5, 5).mean(axis=0) for rows in blocks])
+    return float(np.interp(np.median(np.sqrt(np.square(offsets).mean(axis=0))), _WANDERING_OFFSETS, (0, 1)))
 
 
 def _shared_by_sisters(limits: Floats, signals: Signals) -> Floats:

@@ -3,7 +3,18 @@ import pytest
 
 from loadlens.monitor.inspection import diagnosis_at, evidence_at, expected_rows
 from loadlens.training.fit import fit_model
-from tests.engine.toy_plant import PERIOD_MS, SHIFTS, SITE, TAGS, changed, judged, plant_model, plant_rows
+from tests.engine.toy_plant import (
+    PERIOD_MS,
+    QUICK,
+    SHIFTS,
+    SITE,
+    TAGS,
+    changed,
+    judged,
+    labels_of,
+    plant_model,
+    plant_rows,
+)
 
 
 def during(*causes):
@@ -101,6 +112,21 @@ def test_most_tags_missing_is_unknown_and_not_normal():
 def test_a_standing_offset_raises_nothing_and_hides_no_later_fault():
     [event] = judged(changed(during("fire"), np.s_[:, 3], during().values[:, 3] + 0.5)).events
     assert event.raised_ms // PERIOD_MS in range(100, 106)
+
+
+def wandering(rows, seed):
+    steps = np.random.default_rng(seed).normal(0, 0.004, rows.values.shape)
+    return changed(rows, np.s_[:], rows.values + steps.cumsum(axis=0))
+
+
+def test_at_a_plant_that_wanders_a_standing_offset_is_not_named_but_a_fault_on_top_of_it_is():
+    faults = [(600 + 200 * number, (cause,)) for number, cause in enumerate(["leak", "wear"] * 3)]
+    model = fit_model(wandering(plant_rows(2000, faults), 0), SITE, labels_of(faults), QUICK)
+    assert plant_model().features.wander < 0.2 < 0.8 < model.features.wander
+    cells, like_a_leak = np.s_[:, list(SHIFTS["leak"])], list(SHIFTS["leak"].values())
+    rows = changed(during("wear"), cells, during("wear").values[cells] + like_a_leak)
+    causes = judged(rows, model).results.columns["causes"]
+    assert (set(causes[:100]), set(causes[110:140])) == ({"normal"}, {"wear"})
 
 
 def test_a_slow_fault_is_not_learned_as_normal():
