@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadlens.base.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from loadlens.monitor.equipment_events import AFTERMATH_MS
 from loadlens.monitor.monitor import Update, analyze_rows
 from loadlens.simulator.simulation import DEFAULT_START_MS, Simulation, simulate
-from loadlens.training.comparison_events import AFTERMATH_MS
 
 
 def seasons(first_seed, days, mix, unit="demo"):
@@ -95,4 +95,4 @@ def label_sets(rows, labels):
     for label in labels:
         during = slice(*np.searchsorted(rows.times_ms, [label.start_ms, label.end_ms]))
         classes[during] = "|".join(sorted(label.causes)) or "normal"
-    return classes.astype(str)
+    return classes

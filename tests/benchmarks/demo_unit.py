@@ -150,17 +150,17 @@ def unsampled():
 
 
 def other():
-    """The second plant, trained on its own first 30 days with ever more of their events confirmed."""
-    history = simulate(FIRST_SEED + 30, 30, "other")
-    later = [simulate(FIRST_SEED + 30, 20, "other", start_ms=DEFAULT_START_MS + 30 * DAY_MS)]
-    for count in 0, 30, len(history.labels):
-        trials = try_model(fit_model(history.rows, history.site, history.labels[:count]), later)
+    """The second plant, trained on its own first days with ever more of their events confirmed."""
+    for days, confirmed in (5, None), (30, 0), (30, 30), (30, None):
+        history = simulate(FIRST_SEED + 30, days, "other")
+        later = [simulate(FIRST_SEED + 30, 20, "other", start_ms=DEFAULT_START_MS + days * DAY_MS)]
+        labels = history.labels[:confirmed]
+        trials = try_model(fit_model(history.rows, history.site, labels), later)
         false_a_day = sum(not trials[0].true_causes(event) for event in trials[0].update.events) / 20
-        figures = f"{share(hits(trials, 1))}, {share(hits(trials, 3))}, {false_a_day:.2f}"
         tell(
-            f"`other`, {count} events confirmed: first cause, first three, false advisories a day",
-            figures,
-            "" if count else "first three 80%",
+            f"`other`, {days} days and {len(labels)} events: first cause, first three, false advisories a day",
+            f"{share(hits(trials, 1))}, {share(hits(trials, 3))}, {false_a_day:.2f}",
+            "" if labels else "first three 80%",
         )
 
 

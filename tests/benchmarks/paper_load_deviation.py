@@ -19,6 +19,7 @@ from loadlens import MLNaNBDOS
 from loadlens.methods.metrics import label_set_metrics, per_cause_metrics
 from loadlens.methods.mlnanbdos_forest import MLNaNBDOSForest
 from tests.benchmarks.paper_load_deviation_data import CASES, Split, public_case, simulated_unit
+from tests.benchmarks.tables import print_table
 
 TREES = 50
 NEIGHBORS = 5
@@ -105,24 +106,27 @@ def shuffled(split, seed):
     return Split(train, train_causes, test, test_causes)
 
 
-def print_line(name, results):
+def line(name, results):
     """Mean, and standard deviation over the seeds in units of the last digit."""
     means, spreads = np.mean(results, axis=0), np.std(results, axis=0, ddof=1)
     cells = [f"{mean:.3f} ({1000 * spread:.0f})" for mean, spread in zip(means[:-1], spreads[:-1], strict=True)]
-    print(f"| {name} | {' | '.join(cells)} | {means[-1]:.2g} |", flush=True)
+    return name, *cells, f"{means[-1]:.2g}"
 
 
-def print_table(name, splits):
+def lines(splits):
+    for method, sampler in SAMPLERS.items():
+        yield line(method, [figures(sampler, split, seed) for seed, split in enumerate(splits)])
+    leaky = [figures(MLNaNBDOS(), shuffled(split, seed), seed) for seed, split in enumerate(splits)]
+    yield line("Default, on shuffled rows", leaky)
+
+
+def print_comparison(name, splits):
     print(f"\n### {name}\n")
     for split in {id(split): split for split in splits}.values():
         _, sizes = np.unique(split.train_causes, axis=0, return_counts=True)
         print(f"{len(split.train)} training rows of {split.train.shape[1]} tags in {len(sizes)} label sets", end=" ")
         print(f"of {sizes.min()} to {sizes.max()} rows; {len(split.test)} test rows.")
-    print(f"\n| Method | {' | '.join(COLUMNS)} |\n|{' --- |' * (len(COLUMNS) + 1)}")
-    for method, sampler in SAMPLERS.items():
-        print_line(method, [figures(sampler, split, seed) for seed, split in enumerate(splits)])
-    leaky = [figures(MLNaNBDOS(), shuffled(split, seed), seed) for seed, split in enumerate(splits)]
-    print_line("Default, on shuffled rows", leaky)
+    print_table(["Method", *COLUMNS], lines(splits))
 
 
 def main():
@@ -133,9 +137,9 @@ def main():
     logging.getLogger("smote_variants").setLevel(logging.ERROR)
     for name in options.data:
         if name == "simulated":
-            print_table(name, [simulated_unit(seed) for seed in range(options.seeds)])
+            print_comparison(name, [simulated_unit(seed) for seed in range(options.seeds)])
         elif (CASES / name).is_dir():
-            print_table(name, [public_case(name)] * options.seeds)
+            print_comparison(name, [public_case(name)] * options.seeds)
         else:
             print(f"\n{name} is left out, as {CASES / name} is absent.")
 

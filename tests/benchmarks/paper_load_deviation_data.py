@@ -13,7 +13,7 @@ from loadlens.historian.reader import read_export
 from loadlens.plant.labels import CAUSE_SEPARATOR, NORMAL
 from loadlens.plant.site_file import read_site
 from loadlens.simulator.simulation import DEFAULT_START_MS, simulate
-from loadlens.training.healthy import within
+from tests.benchmarks.demo_trials import label_sets
 
 CASES = Path(__file__).parents[3] / "shared/cases"
 
@@ -33,14 +33,14 @@ def public_case(name):
     site = read_site(case / "site.toml")
     train, test = (to_rows(read_export(case / file, site).samples, site) for file in ("train.csv", "test.csv"))
     truth = pd.read_csv(case / "truth.csv").causes
-    train_names = _cause_names(train, read_labels(case / "labels.csv", site))
+    train_names = label_sets(train, read_labels(case / "labels.csv", site))
     return _split(train.values, train_names, test.matrix(train.tags), truth.to_numpy())
 
 
 def simulated_unit(seed, train_days=6, test_days=14):
     """The demo unit's natural mix of faults, thinned so that balancing to the majority stays affordable."""
     simulation = simulate(seed, train_days + test_days)
-    rows, names = simulation.rows, _cause_names(simulation.rows, simulation.labels)
+    rows, names = simulation.rows, label_sets(simulation.rows, simulation.labels)
     chosen = np.arange(len(rows)) % np.where(names == NORMAL, 40, 6) == 0
     # The split falls where an episode starts, so that none is on both sides.
     split_ms = min(
@@ -49,14 +49,6 @@ def simulated_unit(seed, train_days=6, test_days=14):
     train = chosen & (rows.times_ms < split_ms)
     test = chosen & ~train & np.isin(names, names[train])
     return _split(rows.values[train], names[train], rows.values[test], names[test])
-
-
-def _cause_names(rows, labels):
-    names = np.full(len(rows), NORMAL, object)
-    for label in labels:
-        if label.causes:
-            names[within(rows.times_ms, [(label.start_ms, label.end_ms)])] = CAUSE_SEPARATOR.join(sorted(label.causes))
-    return names
 
 
 def _split(train, train_names, test, test_names):

@@ -6,7 +6,6 @@ python -m tests.benchmarks.paper_soft_sensor [variants] [recipes]
 import sys
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -27,8 +26,9 @@ from loadlens.plant.site import Site
 from loadlens.plant.site_file import read_site
 from loadlens.simulator.simulation import DEFAULT_START_MS, simulate
 from loadlens.training.soft_sensors.fit import fit_soft_sensor
+from tests.benchmarks.paper_load_deviation_data import CASES
+from tests.benchmarks.tables import print_table
 
-CASES = Path(__file__).parents[3] / "shared" / "cases"
 TRAINING_ROWS, TEST_ROWS = 350, 50
 SEEDS = range(10)
 PAPER = KPCABaggingGMR()
@@ -140,12 +140,6 @@ def recipe_cell(recipe, case):
     )
 
 
-def print_table(heading, columns, lines):
-    print(f"\n| {heading} | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
-    for name, cells in lines:
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
-
-
 def main(tables):
     names = ("mill-forward", "mill-shift", "sulfur-unit", "gas-turbine") if CASES.is_dir() else ()
     cases = {name: public_case(name) for name in names} | {"demo mill (simulated)": simulated_case()}
@@ -153,12 +147,12 @@ def main(tables):
         sources = [case for name, case in cases.items() if name != "mill-shift"]  # it is the same mill
         columns = [name for name in cases if name != "mill-shift"]
         for heading, shuffled in ("Shuffled", True), ("Forward", False):
-            lines = ((name, [variant_cell(one, case, shuffled) for case in sources]) for name, one in VARIANTS.items())
-            print_table(heading, columns, lines)
+            lines = ([name, *(variant_cell(one, case, shuffled) for case in sources)] for name, one in VARIANTS.items())
+            print_table([heading, *columns], lines)
     if "recipes" in tables:
         recipes = "default", "linear", "published"
-        lines = ((name, [recipe_cell(recipe, case) for recipe in recipes]) for name, case in cases.items())
-        print_table("Data", recipes, lines)
+        lines = ([name, *(recipe_cell(recipe, case) for recipe in recipes)] for name, case in cases.items())
+        print_table(["Data", *recipes], lines)
 
 
 if __name__ == "__main__":

@@ -36,11 +36,11 @@ def race(days):
 
     ours_s, peer_s = best_time_s(ours, 1), best_time_s(peer, 1)
     truth = label_sets(later.rows, later.labels)
-    said = analyze_rows(site, fitted["ours"], later.rows).results.columns["causes"].astype(str)
+    said = analyze_rows(site, fitted["ours"], later.rows).results.columns["causes"]
     peer_said = fitted["peer"].predict(np.nan_to_num(later.rows.values))
     learnable = np.intersect1d(truth, classes)
     ours_f1, peer_f1 = (f1_score(truth, own, labels=learnable, average="macro") for own in (said, peer_said))
-    work = f"Train the diagnoser on {days} days of {TAGS:,} tags (macro-F1 {ours_f1:.2f})"
+    work = f"Train the diagnoser on {len(history.rows):,} rows of {TAGS:,} tags (macro-F1 {ours_f1:.2f})"
     return Race(work, f"SMOTE and 100 trees (macro-F1 {peer_f1:.2f})", ours_s, peer_s, 2)
 
 

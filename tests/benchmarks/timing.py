@@ -3,6 +3,8 @@
 import time
 from dataclasses import dataclass
 
+from tests.benchmarks.tables import print_table
+
 
 @dataclass(frozen=True)
 class Race:
@@ -28,11 +30,12 @@ def best_time_s(work, repeats=3):
 
 
 def print_races(races):
-    print("| Work | LoadLens | Peer | Peer's time | Times faster | Goal |\n| --- | --- | --- | --- | --- | --- |")
-    for race in races:
-        goal = f"{race.goal:g}" + ("" if race.speedup >= race.goal else ", missed")
-        cells = race.work, _spelled(race.ours_s), race.peer, _spelled(race.peer_s), f"{race.speedup:.1f}", goal
-        print(f"| {' | '.join(cells)} |", flush=True)
+    print_table(["Work", "LoadLens", "Peer", "Peer's time", "Times faster", "Goal"], map(_cells, races))
+
+
+def _cells(race):
+    goal = f"{race.goal:g}" + ("" if race.speedup >= race.goal else ", missed")
+    return race.work, _spelled(race.ours_s), race.peer, _spelled(race.peer_s), f"{race.speedup:.1f}", goal
 
 
 def _spelled(seconds):

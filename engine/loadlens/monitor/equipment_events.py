@@ -16,7 +16,7 @@ from loadlens.monitor.spells import Spell, SpellRule
 RAISING_SCORE = 0.7
 RAISING_HALF_BANDS = 3.0
 AFTERMATH_MS = 30 * MINUTE_MS
-"""For this long, other unexplained departures are taken to be an event's consequences."""
+"""A plant takes this long to settle, so other departures this soon are taken to be an event's consequences."""
 
 
 class LoadStatus(NamedTuple):

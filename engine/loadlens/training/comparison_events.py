@@ -7,13 +7,12 @@ from statistics import median
 
 from loadlens.base.clock import DAY_MS, MINUTE_MS, SECOND_MS
 from loadlens.base.span import ALL_TIME, Span
+from loadlens.monitor.equipment_events import AFTERMATH_MS
 from loadlens.monitor.events import Diagnosis, Event
 from loadlens.plant.labels import NORMAL, UNKNOWN, Label
 
 FIRST_CAUSES = 3
 MISSED = "missed"
-AFTERMATH_MS = 30 * MINUTE_MS
-"""A plant takes this long to settle, so an advisory that starts this soon after a fault is not false."""
 LEAD_IN_MS = 30 * MINUTE_MS
 """A fault builds before its label begins. An advisory that was raised earlier still told nobody of it."""
 
