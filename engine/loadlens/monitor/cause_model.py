@@ -22,7 +22,7 @@ _FILL_SHRINKAGE = 0.3
 
 @dataclass(frozen=True)
 class CauseModel:
-    """Its members were each fitted to a different draw of the examples and their variants."""
+    """Its members were each fitted with a different part of the events held out."""
 
     template: str
     """The cause's name. With a `*` for the mill, here and in `signals`, it serves every mill."""

@@ -21,7 +21,7 @@ from loadlens.plant.site import Site
 from loadlens.plant.symptoms import symptom_tags
 from loadlens.training.calibration import HeldOut, calibration, equally_common
 from loadlens.training.cause_examples import CauseExamples, cause_examples, cause_groups
-from loadlens.training.examples import FOLDS, Examples
+from loadlens.training.examples import Examples
 from loadlens.training.lessons import MOST_NEGATIVES, Lesson, directions_of, lesson_without, with_signals_lost
 from loadlens.training.robust import evenly
 from loadlens.training.tag_choice import signal_keys
@@ -40,7 +40,7 @@ def fit_cause_forests(
     groups, started = cause_groups(examples.causes, features.signals), count()
 
     def report() -> None:
-        task.report("Learning causes", next(started) / ((FOLDS + MEMBERS) * len(groups)))
+        task.report("Learning causes", next(started) / (MEMBERS * len(groups)))
 
     def fit(number: int, template: str) -> tuple[CauseModel, HeldOut]:
         own = cause_examples(template, groups[template], examples, features.signals, symptoms)
@@ -65,18 +65,16 @@ def _fit_cause(
     random: np.random.Generator,
     report: Callable[[], None],
 ) -> tuple[CauseModel, HeldOut]:
-    """Trial forests, each without a fold of the events, show how far votes can be believed. The rest learn from all."""
-
-    def fit(fold: int | None) -> tuple[Floats, FlatForest]:
+    """Each member leaves out a fold of the events, which keeps them unlike and shows how they vote on new ones."""
+    directions, forests, held_out = [], [], []
+    for fold in range(MEMBERS):
         report()
         lesson = lesson_without(fold, own, are_departures, random)
-        directions = directions_of(lesson)[:, None]
-        return directions, _fit_forest(lesson, directions, options, random)
-
-    held_out = np.hstack([_held_out(fold, *fit(fold), own) for fold in range(FOLDS)])
-    directions, forests = zip(*(fit(None) for _ in range(MEMBERS)), strict=True)
+        directions.append(directions_of(lesson)[:, None])
+        forests.append(_fit_forest(lesson, directions[fold], options, random))
+        held_out.append(_held_out(fold, directions[fold], forests[fold], own))
     model = CauseModel(own.template, own.per_mill, own.signals, np.hstack(directions), joined_forests(forests), events)
-    return model, HeldOut(*held_out)
+    return model, HeldOut(*np.hstack(held_out))
 
 
 def oversampler(options: DiagnoserOptions, seed: int, class_size: int) -> MLNaNBDOS:

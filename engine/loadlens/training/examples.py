@@ -12,6 +12,7 @@ from loadlens.base.clock import DAY_MS, HOUR_MS
 from loadlens.base.task import Task
 from loadlens.historian.rows import Rows
 from loadlens.monitor.appraisal import NAMING_LEVEL, UNEXPLAINED_LEVEL
+from loadlens.monitor.cause_model import MEMBERS
 from loadlens.monitor.features import WINDOWS, Features, FeaturesState, Signals, extents
 from loadlens.plant.labels import Label
 from loadlens.plant.site import Site
@@ -19,7 +20,7 @@ from loadlens.training.expected import TrainingDepartures
 from loadlens.training.healthy import labelled_normal
 from loadlens.training.robust import BLOCKS, MOST_FITTED_ROWS, evenly
 
-FOLDS = 3
+FOLDS = MEMBERS
 _MOST_FEATURE_VALUES = 100_000_000
 _MOST_EXAMPLES = 60_000
 _FEWEST_ROWS_PER_EVENT = 10

@@ -1,4 +1,4 @@
-"""What each of a cause's forests learns from: a balanced, varied sample of the examples."""
+"""What each of a cause's forests learns from: a balanced, varied sample with one fold of the events held out."""
 
 from dataclasses import dataclass
 
@@ -31,18 +31,17 @@ class Lesson:
     """Two labels: this cause, and any other."""
     seen: Floats
     """The features of the cause's real examples."""
-    shrinkage: float
+    are_departures: bool
+    """If not, they are standardised tags, whose zero is no state of rest, and no variant can be made of them."""
 
 
-def lesson_without(fold: int | None, own: CauseExamples, are_departures: bool, random: np.random.Generator) -> Lesson:
+def lesson_without(fold: int, own: CauseExamples, are_departures: bool, random: np.random.Generator) -> Lesson:
     positives, negatives = (_outside_fold(kind, own.folds, fold) for kind in (own.is_cause, ~own.is_cause))
     chosen = np.concatenate([evenly(positives, MOST_POSITIVES), _hard_negatives(own, negatives, positives, random)])
     features, label_sets = own.features[chosen], np.column_stack([own.is_cause, own.is_other_fault])[chosen]
     if are_departures:
         features, label_sets = _with_variants(features, label_sets, random)
-    return Lesson(
-        features, label_sets, own.features[positives], DEPARTURES_SHRINKAGE if are_departures else TAGS_SHRINKAGE
-    )
+    return Lesson(features, label_sets, own.features[positives], are_departures)
 
 
 def directions_of(lesson: Lesson) -> Floats:
@@ -57,7 +56,8 @@ def with_signals_lost(lesson: Lesson, signature: Floats, random: np.random.Gener
 
     The forests thus learn how far to believe a guess: it makes a look-alike resemble the cause too.
     """
-    copied = random.choice(len(lesson.features), min(COPIES_WITH_LOSSES, len(lesson.features) // 3), replace=False)
+    copies = min(COPIES_WITH_LOSSES, len(lesson.features) // 3) if lesson.are_departures else 0
+    copied = random.choice(len(lesson.features), copies, replace=False)
     shares = np.vecdot(signature, signature).astype(float) + 1e-9
     is_absent = random.random((len(copied), len(signature))) < _LOST_SHARE
     is_absent |= random.multinomial(1, shares / shares.sum(), len(copied)) > 0  # and one that matters
@@ -76,14 +76,15 @@ def _discriminant(lesson: Lesson) -> Floats:
     means = np.array([flat[~is_cause].mean(axis=0), flat[is_cause].mean(axis=0)])
     centred = flat - means[is_cause.astype(int)]
     scatter, difference = centred.T @ centred / len(centred), means[1] - means[0]
-    weights = np.linalg.solve(scatter + np.diag(lesson.shrinkage * scatter.diagonal() + 1e-9), difference)
+    shrinkage = DEPARTURES_SHRINKAGE if lesson.are_departures else TAGS_SHRINKAGE
+    weights = np.linalg.solve(scatter + np.diag(shrinkage * scatter.diagonal() + 1e-9), difference)
     direction = np.zeros(lesson.features.shape[1:])
     direction[:, : len(LEVEL_SPANS)] = (weights / (weights @ difference + 1e-12)).reshape(levels.shape[1:])
     return direction
 
 
-def _outside_fold(wanted: Bools, folds: Ints, fold: int | None) -> Ints:
-    outside = wanted if fold is None else wanted & (folds != fold)
+def _outside_fold(wanted: Bools, folds: Ints, fold: int) -> Ints:
+    outside = wanted & (folds != fold)
     return np.flatnonzero(outside if outside.any() else wanted)
 
 
