@@ -24,7 +24,7 @@ from loadlens_desktop.pages.overview.page import OverviewPage
 from PySide6.QtCore import QTimer
 OverviewPage.show_content = lambda page: print(page.workspace.site.name) or QTimer.singleShot(0, page.window().close)
 """
-    heavy = "print(sorted({'sklearn', 'scipy', 'pandas', 'pint', 'typer'} & set(sys.modules)))"
+    heavy = "print(sorted({'sklearn', 'scipy', 'pandas', 'pint', 'typer', 'chardet'} & set(sys.modules)))"
     done = run_main(before=close_when_shown, after=heavy)
     assert (done.returncode, done.stdout.splitlines()[0], done.stdout.splitlines()[-1]) == (0, "Demo unit", "[]")
     assert "Traceback" not in done.stderr

@@ -5,8 +5,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-import chardet
-
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 CODE_PAGES = ("cp1252", "gb18030", "cp1251", "cp1250", "cp932", "cp949")
 BYTE_ORDER_MARK = "\ufeff"
@@ -18,6 +16,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def find_encoding(data: bytes, code_page: str | None = None) -> str:
     """The codec for these bytes. `code_page` is the one to take if they are not Unicode."""
+    is_utf8 = b"\0" not in data and data.decode(errors="replace").encode() == data
+    if is_utf8 and not (code_page and data.isascii()):
+        return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+    import chardet  # Its models are slow to load, and no file that the program writes needs them.
+
     allowed = (*ENCODINGS, *([code_page] if code_page else CODE_PAGES))
     found = chardet.detect(_FIGURES.sub(b" ", data), include_encodings=allowed, no_match_encoding=allowed[-1])
     return codecs.lookup(found["encoding"] or "utf-8").name
