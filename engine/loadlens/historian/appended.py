@@ -46,8 +46,8 @@ def read_appended(path: Path, site: Site, bookmark: Bookmark | None, finished: b
     """Read a bounded number of the complete lines after the bookmark.
 
     The file is read afresh if what was read has changed, or would now be read differently. A last line with no line
-    end waits until the caller says that the file is `finished`. Workbooks, archives and tables with times along
-    the top are read whole when they change.
+    end, and first lines that may be a preamble, wait until the caller says that the file is `finished`. Workbooks,
+    archives and tables with times along the top are read whole when they change.
     """
     source = file_source(path)
     bookmark = bookmark or Bookmark()
@@ -74,8 +74,11 @@ def _read_if_by_lines(source: Source, site: Site, bookmark: Bookmark, finished: 
 
 def _read_text(source: Source, site: Site, bookmark: Bookmark, finished: bool) -> tuple[Export, Bookmark]:
     source = _steadied(source)
+    top = TextReader(source, site, Cursor(), finished).top
+    if top.may_be_preamble and not finished:
+        return Export(), Bookmark()
     # A file's first few lines may not show all there is to know of its layout.
-    reading = _digest(site.time, site.export, TextReader(source, site, Cursor(), finished).top.layout)
+    reading = _digest(site.time, site.export, top.layout)
     if reading != bookmark.reading or not _is_intact(source, bookmark):
         bookmark = Bookmark()
     reader = TextReader(source, site, deepcopy(bookmark.cursor), finished)

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 
 from loadlens.base.errors import InputError
@@ -81,6 +83,28 @@ def test_a_layout_gives_its_samples_a_line_at_a_time(tmp_path, layout):
         part, bookmark = read_appended(path, Site(), bookmark)
         parts.append(part)
     assert good_samples(join_exports(parts)) == TABLE
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_no_beginning_of_a_file_gives_a_sample_that_the_whole_lacks(tmp_path, layout):
+    path, lines, bookmark = tmp_path / "export.csv", LAYOUTS[layout].splitlines(keepends=True), None
+    for count in range(1, len(lines) + 1):
+        path.write_text("".join(lines[:count]), "utf-8")
+        with suppress(InputError):
+            part, bookmark = read_appended(path, Site(), bookmark)
+            assert all(own.items() <= TABLE.get(tag, {}).items() for tag, own in good_samples(part).items() if own)
+
+
+@pytest.mark.parametrize("date", ["2025-01-05", "2026-03-14", "2026-03-14 06:00:00"])
+def test_a_lone_first_row_is_not_timed_by_another_date_in_it(poll, date):
+    assert poll(f"time,B,overhaul,A\n2026-03-14 10:00,2.5,{date},1.5\n", finished=True) == {"10:00": 1.5}
+
+
+def test_a_table_with_no_time_heading_waits_for_a_fourth_row_or_a_quiet_spell(poll):
+    lines = [f"A,2026-03-14 10:0{minute},1.5\n" for minute in range(4)]
+    assert poll("".join(lines[:3])) == {}
+    assert len(poll("".join(lines[:3]), finished=True)) == 3
+    assert "10:03" in poll("".join(lines))
 
 
 def test_a_file_that_is_no_export_is_refused(poll):

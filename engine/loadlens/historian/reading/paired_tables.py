@@ -34,7 +34,15 @@ def _is_clock(head: Head, run: list[TimeColumn], first: list[TimeColumn]) -> boo
     """A date that stays the same, such as that of the last overhaul, is none."""
     filled = len(head.data_rows) - head.counts[Kind.BLANK, run[0].column]
     distinct, first_distinct = (max(time.distinct for time in each) for each in (run, first))
+    if first_distinct == 1 and distinct == 1 and _is_headed_otherwise(head, run[0].column, first[0].column):
+        return False
     return bool(4 * distinct > min(filled, first_distinct) and (distinct > 1 or first_distinct == 1 or filled == 1))
+
+
+def _is_headed_otherwise(head: Head, column: int, first: int) -> bool:
+    """Until the first clock has moved, only the headings can tell another clock from a date that stays the same."""
+    word, first_word = head.words[column], head.words[first]
+    return first_word in words.TIME_HEADINGS and bool(word) and not word.startswith(first_word)
 
 
 def _belongs(head: Head, column: int, is_first: bool) -> bool:

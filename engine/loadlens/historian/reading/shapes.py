@@ -111,11 +111,16 @@ def _with_header_aligned(head: Head, rows: Sequence[Sequence[str]]) -> Head:
     time_columns = np.flatnonzero(head.mostly(Kind.TIME))
     is_title = header_width < 2 or (header_width == 2 and head.words[0] in words.TAG_HEADINGS)
     # The last value column of pairs may well have no heading.
-    if data_width <= header_width or is_title or np.any(np.diff(time_columns) > 1):
+    if is_title or np.any(np.diff(time_columns) > 1):
         return head
-    if data_width == header_width + 1 and time_columns.tolist() == [0, 1]:  # one heading for both date and time
+    # The last tag may be mostly empty.
+    spills_over = head.has_values[header_width:].any() and head.words[1] not in words.TIME_HEADINGS
+    width = max(data_width, header_width + spills_over)
+    if width == header_width + 1 and time_columns.tolist() == [0, 1]:  # one heading for both date and time
         header = [[*row[:1], "", *row[1:]] for row in rows[: head.first_row]]
         return study_head([*header, *rows[head.first_row :]], None)
+    if data_width <= header_width:
+        return head
     raise InputError(
         f"line {head.first_row + 1} has {data_width} fields, but the header has {header_width}: "
         f"{quoted(', '.join(head.rows[head.first_row][:8]))}. "

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from loadlens.base.errors import InputError
+from loadlens.historian.reading import words
 from loadlens.historian.reading.delimited import Parser, find_dialect
 from loadlens.historian.reading.head import Head, Kind, kinds_of
 from loadlens.historian.reading.layout import Layout
@@ -22,6 +23,7 @@ TOP_LINES = 200
 _TOP_BYTES = 1 << 15
 _FEWEST_LINES = 16
 _FEWEST_DATA_ROWS = 8
+_MOST_TIMED_DETAILS = 3
 _LONGEST_PREAMBLE_LINES = 6000
 _MOST_BYTES = 32 * MEGABYTE
 
@@ -32,6 +34,13 @@ class Top:
     head: Head
     parser: Parser
     header_bytes: int
+
+    @property
+    def may_be_preamble(self) -> bool:
+        """Lines such as `Exported,2026-03-15 08:00,2` pass for a table until the real one is written below them."""
+        head, clock_column = self.head, self.layout.groups[0].clock.date[0]
+        is_headed = head.words[clock_column] in words.TIME_HEADINGS or (clock_column == 0 and any(head.headings[1:]))
+        return not is_headed and len(head.data_rows) <= _MOST_TIMED_DETAILS
 
 
 def read_top(source: Source, encoding: Encoding, offset: int, hints: Hints, finished: bool) -> Top:
