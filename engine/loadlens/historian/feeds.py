@@ -20,6 +20,7 @@ LONGEST_HOLD_MS = 7 * DAY_MS
 _FEWEST_SILENCES = 10
 """A feed that has reported less often is a switch or a set point, which has no rhythm to go by."""
 _SILENCES_TO_END = 3
+_LAST_JOINING_FEED = 1 << 32
 
 
 def feed_number(tag: str) -> int:
@@ -27,23 +28,38 @@ def feed_number(tag: str) -> int:
     return zlib.crc32(loose_name(tag).encode()) + 1
 
 
-class Feeds:
-    """A tag joins the feed of its file's first tag, and stays there, so that nothing read later changes a row."""
+def headed_feed_number(tag: str) -> int:
+    """Of the files whose header begins with this tag. Each lists all its tags, moving or not, so it joins no other."""
+    return _LAST_JOINING_FEED + feed_number(tag)
 
-    def __init__(self, known: Mapping[int, int] | None = None) -> None:
+
+class Feeds:
+    """A file may leave out its quiet tags, so a tag that it brings joins the feed of the file's first tag.
+
+    A tag that is known rejoins its first feed, so that nothing read later changes a row. Headed feeds stay as they are.
+    """
+
+    def __init__(self, known: Mapping[int, tuple[int, ...]] | None = None) -> None:
         self.known = dict(known or {})
-        """The feed of each tag, by the tag's own `feed_number`."""
+        """The feeds that each tag has come in, by the tag's own `feed_number`."""
+
+    def note(self, tag: str, feed: int) -> None:
+        if feed not in (feeds := self.known.get(number := feed_number(tag), ())):
+            self.known[number] = (*feeds, feed)
 
     def joined_up(self, samples: Samples) -> Samples:
         return replace(samples, blocks=tuple(part for block in samples.blocks for part in self._by_feed(block)))
 
     def _by_feed(self, block: Block) -> Iterator[Block]:
-        if not (block.feed and block.tags):
+        if is_headed := block.feed > _LAST_JOINING_FEED:
+            for tag in block.tags:
+                self.note(tag, block.feed)
+        if is_headed or not (block.feed and block.tags):
             yield block
             return
-        tags_by_feed, files_feed = defaultdict(set), self.known.get(block.feed, block.feed)
+        tags_by_feed, files_feed = defaultdict(set), self.known.get(block.feed, (block.feed,))[0]
         for tag in block.tags:
-            tags_by_feed[self.known.setdefault(feed_number(tag), files_feed)].add(tag)
+            tags_by_feed[self.known.setdefault(feed_number(tag), (files_feed,))[0]].add(tag)
         for feed, tags in tags_by_feed.items():
             yield replace(block.only(tags), feed=feed)
 

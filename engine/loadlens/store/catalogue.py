@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from loadlens.historian.feeds import feed_number
+from loadlens.historian.feeds import Feeds
 from loadlens.historian.samples import Samples, TagInfo
 from loadlens.store.day_files import DayFiles
 from loadlens.store.pulses import is_pulse
@@ -14,7 +14,7 @@ from loadlens.store.sample_file import read_tags
 @dataclass(frozen=True)
 class Catalogue:
     tags: dict[str, TagInfo] = field(default_factory=dict)
-    feeds: dict[int, int] = field(default_factory=dict)
+    feeds: dict[int, tuple[int, ...]] = field(default_factory=dict)
     """As `Feeds.known`."""
 
     @classmethod
@@ -22,7 +22,11 @@ class Catalogue:
         """The samples' own files have no descriptions or units."""
         listed = (pair for day in files.days() for pairs in files.read(day, read_tags) for pair in pairs)
         found = [(tag, feed) for tag, feed in dict.fromkeys(listed) if not is_pulse(tag)]
-        return cls({tag: TagInfo() for tag, _ in found}, {feed_number(tag): feed for tag, feed in found if feed})
+        feeds = Feeds()
+        for tag, feed in found:
+            if feed:
+                feeds.note(tag, feed)
+        return cls({tag: TagInfo() for tag, _ in found}, feeds.known)
 
     def tags_with(self, samples: Samples) -> dict[str, TagInfo]:
         """An export that lacks a description or a unit does not take it away."""

@@ -180,7 +180,7 @@ class History:
 
     def _pulse_tags(self, tags: Sequence[str]) -> set[str]:
         feeds = self._catalogue.read().feeds
-        return {pulse_tag(feed) for tag in tags if (feed := feeds.get(feed_number(tag)))} if feeds else set()
+        return {pulse_tag(feed) for tag in tags for feed in feeds.get(feed_number(tag), ())} if feeds else set()
 
     def _changes(self, day: int, samples: Samples) -> Samples:
         stamps_ms = samples.stamps_ms()

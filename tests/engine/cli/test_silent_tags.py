@@ -93,3 +93,23 @@ def test_watching_a_few_lines_at_a_time_gives_what_analyze_gives(tmp_path, shape
             (tmp_path / f"exports/{name}.csv").write_text("".join(lines[:count]))
         catch_up(tmp_path, Source(SITE, None))
     assert_equals_analyze(tmp_path, Source(SITE, None))
+
+
+@pytest.mark.parametrize("together", [long, pairs])
+@pytest.mark.parametrize("shape", ["one tag", "wide"])
+def test_a_tag_that_moves_to_a_file_of_its_own_ends_with_that_file(tmp_path, together, shape):
+    first, early = slice(60), slice(60, 240)
+    alone = {
+        "one tag": pairs(MW=column("MW", early)),
+        "wide": sparse(**{tag: column(tag, early, 0.6) for tag in ("MW", "FEED", "AIR")}),
+    }
+    analysis, rows = analysed(
+        tmp_path,
+        a=together(**{tag: column(tag, first) for tag in ("MW", "AGC", "CURRENT")}),
+        b=together(**{tag: column(tag, slice(60, None)) for tag in ("AGC", "CURRENT")}),
+        c=alone[shape],
+    )
+    assert analysis.events == ()
+    assert (set(rows.load_state[70:230]), set(rows.load_state[265:])) == ({"following"}, {"no data"})
+    catch_up(tmp_path, Source(SITE, None))
+    assert_equals_analyze(tmp_path, Source(SITE, None))

@@ -11,7 +11,7 @@ import numpy as np
 from loadlens.base.arrays import Bools, Ints
 from loadlens.base.arrow import from_numbers
 from loadlens.historian.export import Export, Report
-from loadlens.historian.feeds import feed_number
+from loadlens.historian.feeds import feed_number, headed_feed_number
 from loadlens.historian.reading.arrow import Table, bytes_of, columns_at, texts_at
 from loadlens.historian.reading.blocks import sample_blocks, table_block
 from loadlens.historian.reading.cleaning import count_missing, good_numbers
@@ -150,7 +150,9 @@ class PieceReader:
         return [table_block(times_ms, tags, values, worded, self._feed(tags[0]) if has_own_times else 0)]
 
     def _feed(self, first_tag: str) -> int:
-        self.memory.feed = self.memory.feed or feed_number(first_tag)
+        # Column pairs are not headed: a pair without samples is not in the layout.
+        number = headed_feed_number if self.layout.shape == "wide" else feed_number
+        self.memory.feed = self.memory.feed or number(first_tag)
         return self.memory.feed
 
     def _check_for_misreading(self, group: Group, rows: _TimedRows, kept_share: float) -> None:
