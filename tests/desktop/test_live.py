@@ -133,8 +133,10 @@ def test_a_clock_that_steps_back_cannot_hide_a_stop():
 
 
 def test_data_from_the_future_is_questioned(unit):
+    assert not notices(unit.window)
     unit.clock_ms = at(1)
-    wait_for(lambda: "ahead of this PC's clock" in notices(unit.window))
+    wait_for(lambda: notices(unit.window))
+    assert "ahead of this PC's clock" in notices(unit.window)
 
 
 def test_a_fault_in_a_poll_gives_a_banner_and_monitoring_recovers(unit, monkeypatch, caplog, tmp_path):
@@ -165,10 +167,12 @@ def test_a_fault_in_a_poll_gives_a_banner_and_monitoring_recovers(unit, monkeypa
 def test_a_vanished_share_is_reported_until_it_returns(unit):
     folder = unit.export.parent
     away = folder.rename(folder.with_name("away"))
-    wait_for(lambda: "cannot be read" in notices(unit.window))
+    wait_for(lambda: notices(unit.window))
+    assert f"{folder} cannot be read" in notices(unit.window)
     away.rename(folder)
     unit.run_until(2.5)
     wait_for(lambda: not notices(unit.window))
+    assert (unit.window.workspace.latest_ms, unit.window.header.mode.text()) == (at(2.5), "LIVE")
 
 
 def test_a_disk_that_is_nearly_full_is_warned_of_once(unit, monkeypatch):
