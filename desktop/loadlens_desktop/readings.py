@@ -37,10 +37,12 @@ def row_at(folder: SiteFolder, at_ms: int) -> Results:
 
 
 def standing_events(records: Sequence[EventRecord], at_ms: int) -> list[EventRecord]:
-    """Those that had been raised and were not over: a load event first, then the newest."""
+    """Those that had been raised and were not over: a load event, then named equipment, each newest first."""
     raised = [record for record in records if record.event.raised_ms <= at_ms]
     standing = [each for each in raised if each.event.is_open or at_ms <= max(each.event.end_ms, each.event.raised_ms)]
-    return sorted(standing, key=lambda record: (record.event.kind != "load", -record.event.raised_ms))
+    return sorted(
+        standing, key=lambda each: (each.event.kind != "load", not each.event.equipment, -each.event.raised_ms)
+    )
 
 
 def troubled_equipment(records: Sequence[EventRecord]) -> set[str]:

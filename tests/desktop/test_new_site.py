@@ -187,6 +187,7 @@ def test_the_real_mill_is_set_up_by_accepting_suggestions_and_its_blockage_is_ra
     import_here(window, shared / "cases/mill-blockage/test.csv")
     settle(window)
     assert "Mill A" in [record.event.equipment for record in workspace.folder.journal.events()]
+    assert show_page(window, "overview").causes.event_choice.currentText().startswith("Mill A")
 
 
 def test_the_real_unit_without_a_command_or_mills_gets_roles_and_a_model(window, workspace, monkeypatch, shared):

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTabWidget
 
 from loadlens.base.span import Span
+from loadlens.historian.samples import Samples
 from loadlens.monitor.soft_sensor_options import SoftSensorOptions
 from loadlens.monitor.training_options import TrainingOptions
 from loadlens.pipeline.ingesting import Intake
@@ -178,6 +179,11 @@ def test_the_retrain_dialog_counts_the_events_of_the_period_that_is_left(window,
     press(dialog, "Leave out")
     assert dialog.causes.texts[0][:2] == ["Wet coal", "7"]
     assert (dialog.plan.period.start_ms, dialog.plan.options.left_out) == (at(4), (Span(at(5), at(12)),))
+
+
+def test_a_gap_does_not_count_towards_the_data_to_be_tested_on(window, open_with):
+    open_with(Samples((*unit_samples(0, 9).blocks, *unit_samples(100, 101).blocks)))
+    assert "the last 3 h of data" in open_dialog(window, "retrain").outlook.text()
 
 
 def test_the_soft_sensors_numbers_reach_the_model_and_are_offered_again(window, workspace, open_with):

@@ -1,6 +1,6 @@
 """The site's record of who changed what."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from loadlens.store.records import Change
 from loadlens_desktop.dialogs.site_dialog import SiteDialog
@@ -12,6 +12,9 @@ from loadlens_desktop.workspace import Workspace
 class ChangesTable(CellTable):
     def __init__(self, workspace: Workspace, starting: str = "") -> None:
         super().__init__(tr("Who changed what"), sortable=True, selectable=False)
+        self.setWordWrap(True)
+        self.verticalHeader().setMinimumSectionSize(self.verticalHeader().defaultSectionSize())
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self._zone, journal = workspace.zone, workspace.folder.journal
         workspace.worker(self).start(
             lambda _: [each for each in journal.changes() if each.what.startswith(starting)], self._show

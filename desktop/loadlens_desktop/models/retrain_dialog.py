@@ -166,8 +166,11 @@ class RetrainDialog(QDialog):
         labels = labels_within(past.labels, period, self._left_out)
         tested = held_back_span(times_ms, labels, past.learned_until_ms)
         self._show_causes(labels, tested, sum(map(period.overlaps, past.unreviewed)))
-        outlook = self.tr("It will be tested on the last {}. Monitoring goes on, and nothing changes until you say so.")
-        self.outlook.setText(outlook.format(duration(tested.end_ms - tested.start_ms)))
+        tested_ms = int((times_ms >= tested.start_ms).sum()) * self._workspace.site.time.period_ms
+        outlook = self.tr(
+            "It will be tested on the last {} of data. Monitoring goes on, and nothing changes until you say so."
+        )
+        self.outlook.setText(outlook.format(duration(tested_ms)))
 
     def _show_causes(self, labels: list[Label], tested: Span, unreviewed: int) -> None:
         events = Counter(cause for label in labels for cause in label.causes)

@@ -32,7 +32,7 @@ def ask_to_forget(workspace: Workspace, watching: Watching, parent: QWidget, cho
     )
     more = only_chosen, ChangesTable(workspace, starting="Imported")
     dialog = PeriodDialog(workspace, parent, tr("Forget samples"), explanation, tr("Count…"), count, *more)
-    dialog.resize_within_screen(900, 420)
+    dialog.resize_within_screen(980, 420)
     only_chosen.setVisible(bool(chosen_tag))
     dialog.ask(PeriodChoice(DAY_MS))
 
