@@ -36,6 +36,7 @@ def equipment_rule(period_ms: int) -> SpellRule:
         open_after_ms=max(2 * period_ms, 20 * SECOND_MS),
         close_after_ms=max(3 * period_ms, 5 * MINUTE_MS),
         join_within_ms=max(6 * period_ms, 20 * MINUTE_MS),
+        stale_after_ms=max(3 * period_ms, 5 * MINUTE_MS),
     )
 
 
@@ -65,9 +66,9 @@ def levels_to_act_on(
     """One row's level for each spell. The last is that of the rest of the plant."""
     levels, closed, is_aftermath = list(named), [], False
     for number, spell in enumerate(spells):
-        if spell.is_open:
+        if spell.is_open and spell.raised_ms is not None:
             levels[number] = max(named[number], departed[number])
-            is_aftermath |= time_ms - spell.start_ms < AFTERMATH_MS
+            is_aftermath |= time_ms - spell.raised_ms < AFTERMATH_MS
         else:
             closed.append(number)
     if closed and not is_aftermath and max(map(named.__getitem__, closed)) < 1:

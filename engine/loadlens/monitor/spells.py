@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import inf
 
 OPENING_LEVEL = 1.0
 CLOSING_LEVEL = 0.5
+_SUDDEN_RISE = 3.0
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,8 @@ class SpellRule:
     close_after_ms: int
     """How long it must stay under `CLOSING_LEVEL`."""
     join_within_ms: int
+    stale_after_ms: float = inf
+    """A sudden rise after so long a stirring is something new, and is not dated back to it."""
 
 
 class Step(Enum):
@@ -59,6 +63,9 @@ class Spell:
             self.strong_since_ms = None
         elif self.strong_since_ms is None:
             self.strong_since_ms = time_ms
+            stirred_ms = 0 if self.stirring_since_ms is None else time_ms - self.stirring_since_ms
+            if level > _SUDDEN_RISE * OPENING_LEVEL and stirred_ms > rule.stale_after_ms:
+                self.stirring_since_ms = None
         if self.stirring_since_ms is None:
             self.stirring_since_ms = time_ms
             return Step.STIRRED
