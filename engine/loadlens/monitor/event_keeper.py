@@ -6,7 +6,7 @@ import numpy as np
 
 from loadlens.base.arrays import Bools
 from loadlens.monitor.appraisal import Appraiser
-from loadlens.monitor.episode import Episode, RowTerms
+from loadlens.monitor.episode import Episode
 from loadlens.monitor.equipment_events import (
     LoadStatus,
     departed_levels,
@@ -19,6 +19,7 @@ from loadlens.monitor.evidence import Explainer
 from loadlens.monitor.load_events import LOAD_EVENT_RULE, Cost, CostLedger, row_costs
 from loadlens.monitor.spells import CLOSING_LEVEL, Step
 from loadlens.monitor.stages import Batch
+from loadlens.monitor.tally import RowTerms
 
 _LOAD = -1
 _CHANGES = (Step.OPENED, Step.REOPENED, Step.GREW, Step.CLOSED)
