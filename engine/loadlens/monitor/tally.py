@@ -16,6 +16,7 @@ _CLEARLY_HIGHER = 1.02
 _LEAST_WEIGHT = 0.2
 _ODDS_POWER = 1.3
 _ODDS_FACTOR = 1.5
+_SUREST = 0.99
 _SECOND_CAUSE_SCORE = 0.7
 """A second cause that scores less is as often a side effect of the first."""
 
@@ -94,4 +95,4 @@ class Tally:
 def _event_scores(mean_scores: Floats) -> Floats:
     """Scores are calibrated on single rows, and a mean over many is surer. The constants were set on the demo unit."""
     chances_for = _ODDS_FACTOR * mean_scores**_ODDS_POWER
-    return chances_for / (chances_for + np.abs(1 - mean_scores) ** _ODDS_POWER)
+    return _SUREST * chances_for / (chances_for + np.abs(1 - mean_scores) ** _ODDS_POWER)
