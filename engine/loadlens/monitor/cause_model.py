@@ -16,6 +16,9 @@ MEMBERS = 3
 PROJECTIONS = 3
 FOREST_SIGNALS = 12
 KEY_SIGNALS = 5
+MOST_TREES = 1200
+MOST_SIGNALS = 100
+"""Past these, a few bytes of a model file could demand gigabytes, since all causes are worked at one size."""
 _VOTE_FLOOR = 0.01
 _FILL_SHRINKAGE = 0.3
 
@@ -49,6 +52,8 @@ class CauseModel:
         inputs = PROJECTIONS * MEMBERS + 1 + min(count, FOREST_SIGNALS) * WINDOWS
         if sizes != ((PROJECTIONS, MEMBERS, count, WINDOWS), MEMBERS, inputs):
             raise ValueError(f"the forests of '{self.template}' do not match its signals")
+        if count > MOST_SIGNALS or self.forests.tree_counts.sum() > MOST_TREES:
+            raise ValueError(f"'{self.template}' has more than {MOST_SIGNALS} signals or {MOST_TREES} trees")
         if not (count and 0 < self.events < 1e9 and 0 < self.slope < 1e9 and abs(self.offset) < 1e9):
             raise ValueError(f"the figures of '{self.template}' are impossible")
 

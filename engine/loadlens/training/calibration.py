@@ -44,7 +44,7 @@ def calibration(causes: Sequence[HeldOut]) -> tuple[float, list[float]]:
 
 def equally_common(causes: Sequence[HeldOut]) -> list[HeldOut]:
     """Reweighted so that every cause is at work in the same share of the examples."""
-    shares = [float(np.average(own.truths, weights=own.weights)) for own in causes]
+    shares = np.clip([np.average(own.truths, weights=own.weights) for own in causes], 1e-6, 1 - 1e-6)
     usual = float(np.mean(shares))
     return [
         replace(own, weights=own.weights * np.where(own.truths, usual / share, (1 - usual) / (1 - share)))

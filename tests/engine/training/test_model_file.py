@@ -2,6 +2,7 @@ import io
 import json
 import zipfile
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from loadlens.base.errors import InputError
 from loadlens.historian.gridding import to_rows
+from loadlens.methods.flat_forest import LEAF
 from loadlens.monitor.monitor import analyze_rows
 from loadlens.training.model_file import load_model, save_model
 from tests.engine.small_unit import SITE, assert_same_results, small_model, unit_samples
@@ -82,6 +84,15 @@ def test_a_cut_file_and_a_pickled_array_are_refused(saved, tmp_path):
     for path in cut, rewritten(saved, {"0.npy": as_member(np.array([print], object))}):
         with pytest.raises(InputError, match="damaged"):
             load_model(path)
+
+
+def test_a_cause_with_enough_trees_to_exhaust_memory_is_refused():
+    cause, trees = small_model().diagnoser.causes[0], np.full(3, 100_000)
+    no_splits = {"thresholds": np.zeros(0), "missing_goes_right": np.zeros(0, bool)}
+    leaves = {"features": np.full(trees.sum(), LEAF), "leaf_values": np.zeros(trees.sum(), int)}
+    forests = replace(cause.forests, tree_counts=trees, **no_splits, **leaves)
+    with pytest.raises(ValueError, match="1200 trees"):
+        replace(cause, forests=forests)
 
 
 @settings(max_examples=150)
