@@ -10,11 +10,11 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QApplication
 
 from loadlens import __version__
+from loadlens.base.errors import USER_MISTAKE
 from loadlens_desktop.home import home_folder
 from loadlens_desktop.log import start_log
 from loadlens_desktop.preferences import Preferences
 
-_USER_MISTAKE = 2
 _TURN_S = 0.0005
 """How long a busy worker keeps the GUI thread waiting. Drawing one frame needs dozens of turns."""
 
@@ -61,7 +61,7 @@ def run_window() -> int:
     """Open the last site, or the demo on a first start, and return when the window closes."""
     if trouble := _why_no_window():
         print(f"loadlens: {trouble}", file=sys.stderr)
-        return _USER_MISTAKE
+        return USER_MISTAKE
     keep_collections_short()
     from loadlens_desktop.window import MainWindow
 

@@ -16,7 +16,7 @@ from loadlens.plant.roles import COMMAND_ROLE, OUTPUT_ROLE
 from loadlens.plant.site import LoadSettings, Site
 from loadlens.plant.site_edits import with_load, with_unit
 from loadlens_desktop.trends.content import Shade, Trend
-from loadlens_desktop.trends.sources import Table, load_trends
+from loadlens_desktop.trends.sources import Table, load_trends, shading
 from loadlens_desktop.trends.stack import TrendStack
 from loadlens_desktop.widgets.basics import GAP, Panel, Text, column, holder
 from loadlens_desktop.widgets.empty import EmptyState
@@ -194,7 +194,7 @@ def _preview(site: Site, sample: Sample, task: Task) -> _Preview:
     update = analyze_rows(completed(gridded, sample), None, sample.rows, task)
     return _Preview(
         load_trends(Table(update.results, gridded.time.gap_ms), site.load),
-        [Shade(event.start_ms - gridded.time.period_ms, event.end_ms, "major") for event in update.events],
+        [shading(event, gridded) for event in update.events],
         sum(event.lost_mwh for event in update.events),
         float(np.mean(update.results.columns["load_state"] == LoadState.DEVIATING)),
     )

@@ -10,10 +10,9 @@ from typing import Annotated
 
 import typer
 
-from loadlens.base.errors import InputError
+from loadlens.base.errors import USER_MISTAKE, InputError
 from loadlens.base.task import Task
 
-USER_MISTAKE = 2
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 ExportFiles = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Historian exports, or folders of them.")]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loadlens.base.arrays import Bools, Floats, Ints
 
@@ -81,7 +83,7 @@ def distinct(in_order: Ints) -> Ints:
     return in_order[run_starts(in_order)]
 
 
-def run_starts(in_order: Ints) -> Ints:
+def run_starts(in_order: NDArray[Any]) -> Ints:
     """Where each run of equal values begins."""
     is_start = np.ones(len(in_order), np.bool_)
     is_start[1:] = in_order[1:] != in_order[:-1]

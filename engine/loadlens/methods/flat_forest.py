@@ -150,11 +150,8 @@ class FlatForest:
         return result.reshape(len(rows), self.n_outputs)
 
     def _sum_all_trees_at_once(self, rows: Floats) -> Floats:
-        rows, roots, depth = (
-            np.ascontiguousarray(rows, np.float32),
-            np.arange(self._n_trees),
-            len(self._level_sizes) - 1,
-        )
+        rows = np.ascontiguousarray(rows, np.float32)
+        roots, depth = np.arange(self._n_trees), len(self._level_sizes) - 1
         any_missing = bool(np.isnan(rows).any())
         if len(rows) == 1 and len(self.features) < depth * _MOST_NODES_A_LEVEL_TO_CHASE:
             reached = self.nodes.chase(roots, rows, any_missing, depth)

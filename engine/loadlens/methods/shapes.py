@@ -1,6 +1,12 @@
-"""Checking a fitted model's arrays, which may have come from a damaged file."""
+"""Checking and joining the arrays of a fitted model, which may have come from a damaged file."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any, TypeVar
 
 import numpy as np
+
+T = TypeVar("T")
 
 
 def check_shapes(model: object, **axes_by_field: str) -> None:
@@ -12,3 +18,10 @@ def check_shapes(model: object, **axes_by_field: str) -> None:
             raise ValueError(f"'{name}' has the wrong shape")
         if not np.isfinite(array).all():
             raise ValueError(f"'{name}' holds a value that is not finite")
+
+
+def end_to_end(parts: Sequence[T]) -> T:
+    """One from several of a dataclass whose fields are all arrays."""
+    kind: Any = type(parts[0])
+    joined: T = kind(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(kind)))
+    return joined

@@ -6,6 +6,7 @@ from itertools import pairwise, starmap
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats, Ints
+from loadlens.historian.samples import run_starts
 from loadlens.methods.forest_bank import ForestBank
 from loadlens.monitor.cause_model import CauseModel, as_matrix, fill_in, forest_inputs, log_odds, votes_at
 
@@ -34,7 +35,7 @@ class CauseBank:
             features[short], absent_shares[short] = fill_in(
                 features[short], is_absent[short], self._signatures[models[short]]
             )
-        edges = [0, *((models[1:] != models[:-1]).nonzero()[0] + 1).tolist(), len(models)]
+        edges = [*run_starts(models).tolist(), len(models)]
         matrices = map(self._matrices.__getitem__, models.take(edges[:-1]).tolist())
         stretches = zip(starmap(slice, pairwise(edges)), matrices, strict=True)
         inputs = forest_inputs(features, absent_shares, stretches)

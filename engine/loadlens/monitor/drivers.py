@@ -1,14 +1,14 @@
 """What each tag should read at this load: regressions on the few quantities that drive the rest of the plant."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 
 from loadlens.base.arrays import Floats, Ints
-from loadlens.methods.shapes import check_shapes
+from loadlens.methods.shapes import check_shapes, end_to_end
 from loadlens.monitor.machines import Duty
 from loadlens.monitor.trailing import TrailingMeans
 
@@ -87,7 +87,7 @@ class Regression:
 
 def join_regressions(parts: Sequence[Regression]) -> Regression:
     """One regression that does the work of several, none of whose targets drives another."""
-    drivers = Drivers(*(np.concatenate([getattr(part.drivers, one.name) for part in parts]) for one in fields(Drivers)))
+    drivers = end_to_end([part.drivers for part in parts])
     targets = np.concatenate([part.targets for part in parts])
     weights, first_driver = np.zeros((TERMS_PER_DRIVER, len(drivers.columns), len(targets))), 0
     for part in parts:

@@ -10,10 +10,9 @@ from loadlens.base.clock import HOUR_MS
 from loadlens.historian.rows import Rows
 from loadlens.monitor.results import SensorState
 from loadlens.monitor.soft_sensors.bank import Predictions
-from loadlens.monitor.trailing import rows_since
+from loadlens.monitor.trailing import NEVER_ROWS, rows_since
 
 TRIP_REMEMBERED_MS = HOUR_MS
-_NEVER_ROWS = 1e9
 # A row's mean blurs a trip, so the feed before it is read this many rows back.
 _FEED_ROWS_BACK = 2
 
@@ -51,7 +50,7 @@ class Duty:
 
 
 def new_duty_state(machines: Sequence[Machine]) -> DutyState:
-    never = np.full(len(machines), _NEVER_ROWS)
+    never = np.full(len(machines), NEVER_ROWS)
     return DutyState(np.zeros((_FEED_ROWS_BACK, len(machines))), never, never.copy())
 
 

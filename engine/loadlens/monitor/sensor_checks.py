@@ -1,7 +1,6 @@
 """Telling a failed transmitter from a change in the process."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
@@ -69,10 +68,6 @@ class SensorChecks:
         rows_unchanged = rows_since(steps != 0, state.rows_unchanged)
         state.rows_unchanged = rows_unchanged[-1]
         return (rows_unchanged >= self.frozen_after_rows) & (values > self.lowest) & (values < self.highest)
-
-
-def join_checks(parts: Sequence[SensorChecks]) -> SensorChecks:
-    return SensorChecks(*(np.concatenate([getattr(part, one.name) for part in parts]) for one in fields(SensorChecks)))
 
 
 def _steps(state: SensorChecksState, values: Floats) -> Floats:

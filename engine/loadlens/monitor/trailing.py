@@ -7,6 +7,8 @@ import numpy as np
 
 from loadlens.base.arrays import Bools, Floats
 
+NEVER_ROWS = 1e9
+"""Where `rows_since` starts for what has not happened yet."""
 _BLOCK_ROWS = 8
 _SPANS_TO_FORGET_REST = 20
 

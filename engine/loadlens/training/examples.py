@@ -20,7 +20,6 @@ from loadlens.training.expected import TrainingDepartures
 from loadlens.training.healthy import labelled_normal
 from loadlens.training.robust import BLOCKS, MOST_FITTED_ROWS, evenly
 
-FOLDS = MEMBERS
 _MOST_FEATURE_VALUES = 100_000_000
 _MOST_EXAMPLES = 60_000
 _FEWEST_ROWS_PER_EVENT = 10
@@ -152,14 +151,14 @@ def _labelled(times_ms: Ints, labels: Sequence[Label], healthy: Bools) -> tuple[
     events = Counter(cause for label in labels for cause in label.causes)
     causes, seen = tuple(sorted(events)), Counter[str]()
     at_work = np.zeros((len(times_ms), len(causes)), bool)
-    folds = (np.cumsum(healthy) - 1).clip(0) * FOLDS // max(healthy.sum(), 1)
+    folds = (np.cumsum(healthy) - 1).clip(0) * MEMBERS // max(healthy.sum(), 1)
     for label in labels:
         if label.causes:
             first, last = np.searchsorted(times_ms, [label.start_ms, label.end_ms])
             at_work[first:last, [causes.index(cause) for cause in label.causes]] = True
             rarest = min(label.causes, key=events.__getitem__)
-            thirds = np.arange(last - first) * FOLDS // (last - first)
-            folds[first:last] = seen[rarest] % FOLDS if events[rarest] >= FOLDS else thirds
+            thirds = np.arange(last - first) * MEMBERS // (last - first)
+            folds[first:last] = seen[rarest] % MEMBERS if events[rarest] >= MEMBERS else thirds
             seen.update(label.causes)
     return causes, at_work, folds
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.historian.rows import Rows
+from loadlens.methods.shapes import end_to_end
 from loadlens.monitor.results import SensorState
-from loadlens.monitor.sensor_checks import SensorChecksState, join_checks
+from loadlens.monitor.sensor_checks import SensorChecksState
 from loadlens.monitor.soft_sensors.inputs import InputReader, InputsState, Readings, owners_of
 from loadlens.monitor.soft_sensors.regression import BAND_DEVIATIONS, Estimator
 from loadlens.monitor.soft_sensors.sensor import SoftSensor
@@ -68,7 +69,7 @@ class SoftSensorBank:
         self._input_columns = np.delete(np.arange(len(self._tags)), self._target_columns)
         witnesses = [one.inputs.index(one.rules.witness.tag) if one.rules.witness else 0 for one in sensors]
         self._witness_columns = self._target_columns + 1 + witnesses
-        self._checks = join_checks([sensor.checks for sensor in sensors])
+        self._checks = end_to_end([sensor.checks for sensor in sensors])
         self._reader = InputReader([sensor.profile for sensor in sensors])
         self._estimator = Estimator([sensor.regression for sensor in sensors])
         self._judge = StateJudge([sensor.rules for sensor in sensors])

@@ -7,7 +7,7 @@ import numpy as np
 
 from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.monitor.results import SensorState
-from loadlens.monitor.trailing import last_known, rows_since
+from loadlens.monitor.trailing import NEVER_ROWS, last_known, rows_since
 
 ALARM_BANDS = 1.5
 ALARM_ROWS = 3
@@ -24,7 +24,6 @@ STATES = (
     SensorState.NORMAL,
 )
 """A row is in the first that holds. Its code is its place here."""
-_NEVER_ROWS = 1e9
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class StateJudge:
         self._starting_rows = np.array([one.starting_rows for one in rules], float)
 
     def new_state(self) -> Counts:
-        return Counts(np.full(len(self._off_below), _NEVER_ROWS), np.zeros(2 * len(self._off_below)))
+        return Counts(np.full(len(self._off_below), NEVER_ROWS), np.zeros(2 * len(self._off_below)))
 
     def judge(self, counts: Counts, signs: Signs) -> Ints:
         """Each row's and sensor's code in `STATES`."""

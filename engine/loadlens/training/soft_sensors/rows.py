@@ -44,7 +44,7 @@ class Material:
 
 
 def gather_material(settings: SoftSensorSettings, rows: Rows, healthy: Bools, site: Site) -> Material:
-    tags = tuple(dict.fromkeys(settings.inputs))
+    tags = settings.inputs
     _check_tags(settings, tags, rows)
     target, inputs = rows.column(settings.target), rows.matrix(tags)
     off_below, stopped, running = _find_running(settings, target, healthy)
