@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from PySide6.QtGui import QFontDatabase
 from typer.testing import CliRunner
 
+from loadlens.base.clock import local_time
 from loadlens.base.span import ALL_TIME, Span
 from loadlens.monitor.events import Diagnosis, RankedCause
 from loadlens.pipeline.ingesting import Intake
@@ -20,7 +21,7 @@ from loadlens_desktop.commands import app
 from loadlens_desktop.reports.writing import write_report
 from tests.desktop.reports import csv_records, pdf_pages, records, sheets
 from tests.engine.review.made import load_findings, make_site, record, review_load_event
-from tests.engine.small_unit import SITE, at, unit_samples, write_csv
+from tests.engine.small_unit import SITE, at, small_model, unit_samples, write_csv
 
 SHANGHAI = SITE.model_copy(
     update={"name": "<i>Unit</i> 2 & co", "simulated": True, "time": TimeSettings(zone="Asia/Shanghai", period_s=30)}
@@ -189,3 +190,26 @@ def test_a_site_without_load_tags_claims_no_losses(tmp_path):
         assert dict(sheets(written(folder, tmp_path / "r.xlsx", hours=(0, 6)))["Summary"])["Lost MWh"] is None
     assert "lost energy is not worked out" in page
     assert "MWh" not in page
+
+
+def test_a_handover_does_not_call_a_mill_normal_while_its_event_goes_on(tmp_path):
+    with make_site(tmp_path / "site", 6, ()) as folder:
+        folder.journal.record([record(4, kind="equipment", equipment="Mill A").event], ALL_TIME)
+        during, after = (
+            " ".join(pdf_pages(written(folder, tmp_path / "r.pdf", ReportKind.SHIFT, (0, end)))) for end in (4.25, 6)
+        )
+    assert "1 in an event" in during
+    assert "in an event" not in after
+
+
+def test_a_report_on_exports_names_only_the_model_that_judged_them(tmp_path):
+    with make_site(tmp_path / "site", 0) as folder:
+        folder.models.promote(folder.models.add(small_model()))
+    export = write_csv(unit_samples(0, 6, (3,)), tmp_path / "export.csv")
+    run_report(export, "--site", folder.path, "--out", out := tmp_path / "r.csv")
+    assert csv_records(out)[0]["model"] == "v2"
+
+
+def test_evidence_says_which_moment_its_values_are_from(folder, tmp_path):
+    clearest = local_time(load_findings(folder)[0].event.diagnosis.at_ms, "Asia/Shanghai")
+    assert f"Evidence from {clearest:%H:%M}" in pdf_pages(written(folder, tmp_path / "r.pdf", ReportKind.EVENT))[0]

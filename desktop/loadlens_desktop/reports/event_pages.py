@@ -19,7 +19,7 @@ from loadlens_desktop.reviewing.event_story import (
     overlay_trends,
     record_facts,
 )
-from loadlens_desktop.widgets.causes import sensor_faults_text
+from loadlens_desktop.widgets.causes import evidence_time, sensor_faults_text
 from loadlens_desktop.widgets.evidence import evidence_figures
 from loadlens_desktop.wording import date_time, percent, tr
 
@@ -73,6 +73,8 @@ def _add_evidence(document: Document, report: Report, detail: EventDetail) -> No
     if not rows:
         return
     document.heading(tr("Evidence"))
+    if diagnosis.at_ms:
+        document.paragraph(evidence_time(diagnosis, report.zone, detail.finding.event.start_ms), SMALL)
     figures = (Column(heading, 1, is_figure=True) for heading in (tr("Actual"), tr("Expected")))
     document.table([Column(tr("For"), 2.6), Column(tr("Signal"), 2.8), *figures], rows)
     if detail.finding.is_from_starter:

@@ -10,6 +10,7 @@ from loadlens_desktop.charts.canvas import SMALL, Style
 from loadlens_desktop.charts.lines import LineChart
 from loadlens_desktop.charts.over_time import OverTimeChart
 from loadlens_desktop.charts.pareto import ParetoChart
+from loadlens_desktop.readings import troubled_equipment
 from loadlens_desktop.reports.document import Column, Document
 from loadlens_desktop.reports.summaries import period_summary
 from loadlens_desktop.reviewing import words
@@ -67,8 +68,9 @@ def add_event_list(document: Document, report: Report) -> None:
         document.heading(tr("Load events, costliest first"))
         _add_events(document, report, costliest, with_total=True)
     if others := [each for each in events.equipment_events if entered_facts(each) or not events.cost_load(each)]:
-        document.heading(tr("Other equipment events, longest first"))
-        document.paragraph(tr("Those during which no load event ran, and any with a note."), SMALL)
+        document.heading(tr("Equipment events, longest first"))
+        if costliest:
+            document.paragraph(tr("Those during which no load event ran, and any with a note."), SMALL)
         _add_events(document, report, sorted(others, key=lambda finding: -finding.duration_ms))
 
 
@@ -79,9 +81,7 @@ def _add_opening(document: Document, report: Report) -> None:
 
 
 def _add_going_on(document: Document, report: Report) -> None:
-    events, facts = report.summary.events, []
-    load_first = (*events.load_events, *events.equipment_events)
-    going_on = [each for each in load_first if each.event.is_open or each.event.end_ms >= events.period.end_ms]
+    going_on, facts = report.summary.events.going_on, []
     for each in going_on:
         since = tr("{}, since {}").format(words.causes_text(each), date_time(each.event.start_ms, report.zone))
         facts.append((words.kind_name(each.event), since))
@@ -152,13 +152,14 @@ def _add_machines(document: Document, report: Report, *, with_state: bool) -> No
     figures = tr("Compared for"), tr("Measured"), tr("Predicted"), tr("Events")
     columns = [Column(tr("Signal"), 1.8), *(Column(heading, 1, is_figure=True) for heading in figures)]
     columns += [Column(tr("State at the end"), 1.4, is_figure=True)] if with_state else []
+    troubled = troubled_equipment([each.record for each in report.summary.events.going_on])
     rows = [
         [
             report.names.label(run.target) if report.names.role(run.target) else f"{run.name}: {run.target}",
             words.hours(run.compared_h),
             *(quantity(mean, report.names.unit(run.target)) for mean in (run.measured, run.predicted)),
             f"{run.events:,}",
-            tr(run.last_state),
+            tr("in an event") if run.name in troubled else tr(run.last_state),
         ][: len(columns)]
         for run in report.machines
     ]

@@ -26,7 +26,7 @@ from loadlens_desktop.reviewing.similar_panel import SimilarPanel
 from loadlens_desktop.trends.content import Trend
 from loadlens_desktop.trends.stack import TrendStack
 from loadlens_desktop.widgets.basics import STRETCH, ShortText, Text, column, holder, row, scrolling
-from loadlens_desktop.widgets.causes import CauseList
+from loadlens_desktop.widgets.causes import CauseList, evidence_time
 from loadlens_desktop.widgets.sections import section_tabs
 from loadlens_desktop.workspace import Workspace
 
@@ -65,8 +65,9 @@ class EventPanel(QWidget):
         hint = ShortText(self.tr("Drag to pan, scroll to zoom, Shift+drag to label a span."), "muted")
         self._trends = holder(column(self.stack, hint, spacing=0))
         self._overruled = Text(self.tr("The model's verdict, which the review overrules"), "muted")
-        evidence = self._overruled, self.causes, self._no_evidence, self._sequence_heading, self.sequence, STRETCH
-        self._evidence = scrolling(holder(column(*evidence)))
+        self._evidence_time = Text(kind="muted", wrap=True)
+        verdict = self._overruled, self._evidence_time, self.causes, self._no_evidence
+        self._evidence = scrolling(holder(column(*verdict, self._sequence_heading, self.sequence, STRETCH)))
         self._pages = QStackedWidget()
         for page in (
             holder(row(self._trends, self._evidence, spacing=16)),
@@ -108,7 +109,9 @@ class EventPanel(QWidget):
             self.stack.period_ms = detail.window
         has_evidence = bool(diagnosis.ranking or diagnosis.departures)
         self.causes.show_diagnosis(diagnosis, workspace.names, workspace.zone)
-        self.causes.setVisible(has_evidence)
+        self._evidence_time.setText(evidence_time(diagnosis, workspace.zone, detail.finding.event.start_ms))
+        for widget in (self._evidence_time, self.causes):
+            widget.setVisible(has_evidence)
         self._overruled.setVisible(has_evidence and set(detail.finding.causes) != set(diagnosis.decided))
         self._no_evidence.setVisible(not has_evidence)
         self.sequence.show_chart(SequenceChart(detail, workspace.names, workspace.zone) if detail.sequence else None)

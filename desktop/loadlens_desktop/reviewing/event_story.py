@@ -18,7 +18,7 @@ from loadlens_desktop.theme import DISTINCT_PENS
 from loadlens_desktop.trends.content import Curve, Shade, Trend
 from loadlens_desktop.trends.series import Series
 from loadlens_desktop.trends.sources import Table, load_trends, sensor_columns, sensor_trend, shading, tag_trends
-from loadlens_desktop.wording import date_time, tr
+from loadlens_desktop.wording import date_time, decided_causes, tr
 
 _MOST_TAG_TRENDS = 5
 _OVERLAID_TAGS = 2
@@ -123,7 +123,7 @@ def _overlaid(series: Series, place: int) -> Curve:
 
 
 def _verdict(event: Event, *, with_cost: bool = False) -> str:
-    parts = [listed(event.diagnosis.decided) or tr("cause unknown")]
+    parts = [listed(event.diagnosis.decided) or decided_causes(event)]
     if with_cost and event.kind == "load":
         parts.append(tr("{} MWh lost").format(energy(event.lost_mwh)))
     return ", ".join([*parts, tr("model {}").format(event.model_version) if event.model_version else tr("no model")])

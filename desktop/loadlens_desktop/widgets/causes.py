@@ -11,7 +11,7 @@ from loadlens.plant.causes import find_cause
 from loadlens_desktop.theme import current_theme
 from loadlens_desktop.widgets.basics import Text, column
 from loadlens_desktop.widgets.evidence import EvidenceList
-from loadlens_desktop.wording import percent, plain_tip
+from loadlens_desktop.wording import moment, percent, plain_tip, tr
 
 _LEAST_SCORE_SHOWN = 0.02
 _LEAST_SCORE_OPENED = 0.2
@@ -167,6 +167,12 @@ class CauseList(QWidget):
         if self._shown and isinstance(line := self.sender(), CauseLine):
             self._picked = line.cause.name
             self.show_diagnosis(*self._shown)
+
+
+def evidence_time(diagnosis: Diagnosis, zone: str, seen_from_ms: int) -> str:
+    if not diagnosis.at_ms:
+        return ""
+    return tr("Evidence from {}, when it was clearest").format(moment(diagnosis.at_ms, zone, seen_from_ms))
 
 
 def sensor_faults_text(faults: dict[str, str], names: TagNames) -> str:

@@ -34,6 +34,12 @@ class PeriodEvents:
     def equipment_events(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.event.kind != "load"]
 
+    @property
+    def going_on(self) -> list[Finding]:
+        """At the end of the period, load events first."""
+        load_first = (*self.load_events, *self.equipment_events)
+        return [each for each in load_first if each.event.is_open or each.event.end_ms >= self.period.end_ms]
+
     def cost_load(self, finding: Finding) -> bool:
         """A load event ran at the same time. Those follow one another, so only the last to start before its end can."""
         before = bisect_right(self.load_events, finding.event.end_ms, key=lambda each: each.event.start_ms)

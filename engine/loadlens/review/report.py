@@ -82,6 +82,7 @@ def _model_versions(folder: SiteFolder, summary: PeriodSummary) -> Iterator[str]
     # A model that found no event judged the period too.
     later_ms = summary.results.times_ms
     while len(later_ms) and (term := folder.judges.term_at(int(later_ms[0]))):
-        bundled = None if term.judge.model_version else folder.model_of(term.judge)
-        yield bundled.version if bundled else term.judge.model_version
+        # A passing site files its model as v1, whatever the model is called.
+        model = readable_model(folder, term.judge)
+        yield model.version if model else term.judge.model_version
         later_ms = later_ms[later_ms >= term.span.end_ms]

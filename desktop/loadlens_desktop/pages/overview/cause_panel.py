@@ -12,7 +12,7 @@ from loadlens_desktop.pages.overview.situation import Situation
 from loadlens_desktop.pages.overview.verdict_bar import VerdictBar
 from loadlens_desktop.theme import set_state
 from loadlens_desktop.widgets.basics import STRETCH, Panel, ShortText, Text, column, holder, row, scrolling
-from loadlens_desktop.widgets.causes import CauseList
+from loadlens_desktop.widgets.causes import CauseList, evidence_time
 from loadlens_desktop.widgets.empty import EmptyState
 from loadlens_desktop.wording import event_subject, moment
 from loadlens_desktop.workspace import Workspace
@@ -80,9 +80,7 @@ class CausePanel(Panel):
         record = next((record for record in events if record.id == self._picked_id), events[0])
         event = record.event
         self._span = Span(event.start_ms, situation.at_ms)
-        clearest_ms, note = event.diagnosis.at_ms, ""
-        if clearest_ms:
-            note = self.tr("Evidence from {}, when it was clearest").format(moment(clearest_ms, zone, situation.at_ms))
+        note = evidence_time(event.diagnosis, zone, situation.at_ms)
         self._show_diagnosis(event.diagnosis, note, record, choices=len(events))
         captions = [
             self.tr("{}, since {}").format(
