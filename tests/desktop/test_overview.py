@@ -3,16 +3,16 @@ import re
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QTreeWidget
 
 from loadlens.base.span import Span
 from loadlens.pipeline.ingesting import Intake
 from loadlens.plant.labels import Label
-from loadlens.store.records import Verdict
+from loadlens.store.records import Review, Verdict
 from loadlens_desktop.pages.overview import page
 from tests.desktop.driving import answer_dialog, click, click_at, pick, settle, show_page, visible_text, wait_for
 from tests.engine.review.made import make_site, record
-from tests.engine.small_unit import at, unit_samples
+from tests.engine.small_unit import TAGS, at, unit_samples
 
 
 def load_record(unit):
@@ -158,3 +158,26 @@ def test_a_verdict_from_later_rows_is_not_recorded_as_told_when_raised(unit):
     texts = [label.text() for label in unit.window.pages.currentWidget().findChildren(QLabel)]
     assert "2024-01-08 03:01" in texts
     assert "Mill A choking, model v1, from the data up to 2024-01-08 03:39" in texts
+
+
+def test_a_pause_in_a_shortfall_is_not_dated_from_the_events_start(unit):
+    unit.run_until(3.7)
+    assert "Back within tolerance\nThe event of 03:00 is still open" in visible_text(unit.overview.headline)
+
+
+def test_the_last_days_events_have_the_causes_that_a_shift_log_gave_them(unit):
+    unit.run_until(5)
+    span = Review(at(2.9), at(4), verdict=Verdict.CAUSES, causes=("Wet coal",))
+    unit.window.workspace.write(lambda folder: folder.journal.save_reviews([span]))
+    settle(unit.window)
+    listed = unit.overview.findChild(QTreeWidget)
+    assert {listed.topLevelItem(row).text(1) for row in range(listed.topLevelItemCount())} == {"Wet coal"}
+
+
+def test_a_mills_frozen_signal_does_not_pass_for_a_normal_one(open_site, tmp_path):
+    samples = unit_samples(0, 4)
+    samples.blocks[0].values[TAGS.index("AIR"), 240:] = samples.blocks[0].values[TAGS.index("AIR"), 240]
+    with make_site(tmp_path / "site", hours=0) as folder:
+        Intake(folder).feed(samples)
+    text = visible_text(show_page(open_site(folder.path), "mills"))
+    assert re.search(r"FEED [\d.]+, expected [\d.]+\nAIR [\d.]+, not judged", text)

@@ -35,6 +35,9 @@ class EvidenceLine(QAbstractButton):
         self._mark = ("▲" if evidence.actual > evidence.expected else "▼") if is_telling else ""
         self._actual, expected = evidence_figures(evidence, names)
         self._expected = self.tr("expected {}").format(expected) if math.isfinite(evidence.expected) else ""
+        if math.isfinite(evidence.actual) and math.isnan(evidence.departure):
+            # Beside an expected value and with no arrow, a doubted reading would pass for a normal one.
+            self._expected = self.tr("not judged")
         self.setText(f"{label} {self._actual}, {self._expected}")
         since = evidence.since_ms and self.tr("Away from expected since {}").format(clock_time(evidence.since_ms, zone))
         lines = dict.fromkeys([names.label(evidence.tag), evidence.tag, since, self.tr("Click for its trend")])

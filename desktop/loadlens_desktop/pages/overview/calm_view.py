@@ -3,11 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from loadlens.store.records import EventRecord
+from loadlens.review.findings import Finding
 from loadlens_desktop.pages.overview.situation import Situation
+from loadlens_desktop.reviewing.words import causes_text
 from loadlens_desktop.widgets.basics import Text, column
 from loadlens_desktop.widgets.causes import sensor_faults_text
-from loadlens_desktop.wording import clock_time, decided_causes, event_cost, event_subject, number, plain_tip, tr
+from loadlens_desktop.wording import clock_time, event_cost, event_subject, number, plain_tip
 from loadlens_desktop.workspace import Workspace
 
 _MOST_EVENTS = 30
@@ -40,8 +41,8 @@ class CalmView(QWidget):
         self._signals.setText(text)
         self._total.setText(self._total_text(situation))
         listed = [
-            (clock_time(record.event.start_ms, self._workspace.zone), *_described(record), record.id)
-            for record in situation.recent[:_MOST_EVENTS]
+            (clock_time(finding.event.start_ms, self._workspace.zone), *_described(finding), finding.id)
+            for finding in situation.recent[:_MOST_EVENTS]
         ]
         if listed != self._listed:
             self._listed = listed
@@ -54,7 +55,7 @@ class CalmView(QWidget):
     def _total_text(self, situation: Situation) -> str:
         count = len(situation.recent)
         events = {0: self.tr("no events"), 1: self.tr("1 event")}.get(count, self.tr("{} events").format(count))
-        lost_mwh = sum(record.event.lost_mwh for record in situation.recent)
+        lost_mwh = sum(finding.lost_mwh for finding in situation.recent)
         lost = self.tr(", {} MWh lost").format(number(lost_mwh, 1)) if lost_mwh else ""
         return self.tr("Previous 24 h: {}").format(events) + lost
 
@@ -62,8 +63,6 @@ class CalmView(QWidget):
         self._workspace.show_event(self._listed[self.events.indexOfTopLevelItem(item)][-1])
 
 
-def _described(record: EventRecord) -> tuple[str, str]:
-    """What a person said of the event comes before what LoadLens did."""
-    event, label = record.event, record.review and record.review.label
-    causes = (", ".join(label.causes) or tr("Normal running")) if label else decided_causes(event)
-    return causes, event_cost(event) or event_subject(event)
+def _described(finding: Finding) -> tuple[str, str]:
+    event = finding.event
+    return causes_text(finding), event_cost(event) or event_subject(event)

@@ -52,10 +52,11 @@ def _of_load(situation: Situation, load: LoadReading, state: SiteState) -> State
     if load.state == LoadState.NO_DATA:
         return Statement(tr("No load reading"), tr("The command or the output is missing or frozen."), "invalid")
     if event and event.kind == "load":
-        detail = f"{_since(event, situation, state)}, {event_cost(event)}"
         if load.is_tolerated:
+            start = moment(event.start_ms, state.site.time.zone, situation.at_ms)
+            detail = tr("The event of {} is still open, {}").format(start, event_cost(event))
             return Statement(tr("Back within tolerance"), detail, "minor")
-        return Statement(_off_command(load, state), detail, "major")
+        return Statement(_off_command(load, state), f"{_since(event, situation, state)}, {event_cost(event)}", "major")
     if load.state == LoadState.OFF_AGC:
         headline = tr("Off AGC")
     elif not load.is_tolerated:

@@ -8,6 +8,8 @@ from loadlens.base.task import Task
 from loadlens.monitor.events import Diagnosis
 from loadlens.monitor.inspection import diagnosis_at
 from loadlens.plant.labels import NORMAL
+from loadlens.review.findings import Finding
+from loadlens.review.period import read_findings
 from loadlens.store.records import EventRecord
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.pages.overview.hindsight import Hindsight
@@ -45,7 +47,7 @@ class Situation:
     load: LoadReading | None
     events: tuple[EventRecord, ...]
     """Those in progress, as they stood then. A load event comes first."""
-    recent: tuple[EventRecord, ...]
+    recent: tuple[Finding, ...]
     """Those that ended in the day before, newest first."""
     is_unusual: bool
     """The row itself is not normal, whether or not that has lasted long enough to be an event."""
@@ -64,10 +66,10 @@ def read_situation(folder: SiteFolder, state: SiteState, hindsight: Hindsight, a
     table, row = Table.read(folder, span, sensor_columns(sensors)), row_at(folder, at_ms)
     at_ms = int(row.times_ms[0]) if len(row) else at_ms
 
-    records = folder.journal.events(at_ms - RECENT_MS, at_ms + 1)
-    standing = standing_events(records, at_ms) if len(row) else []
+    findings = read_findings(folder, Span(at_ms - RECENT_MS, at_ms + 1))
+    standing = standing_events([each.record for each in findings], at_ms) if len(row) else []
     events = tuple(hindsight.as_it_stood(record, at_ms, task) for record in standing)
-    recent = tuple(record for record in reversed(records) if record.event.end_ms < at_ms and record not in standing)
+    recent = tuple(each for each in reversed(findings) if each.event.end_ms < at_ms and each.record not in standing)
 
     diagnosis, is_blind = None, False
     if len(row) and model and model.expected and not events:
