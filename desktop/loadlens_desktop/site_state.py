@@ -23,6 +23,8 @@ class SiteState:
     names: TagNames = field(default_factory=lambda: TagNames(Site(), {}))
     warnings: tuple[str, ...] = ()
     """A damaged file, or a disk that is nearly full."""
+    has_unused_model: bool = False
+    """No model is in charge, though the site has one."""
     read_ns: int = 0
     """When the reading began, by which an older one that arrives later is known."""
 
@@ -36,9 +38,9 @@ def read_state(folder: SiteFolder) -> SiteState:
         model, troubles = None, [str(error)]
     site, span, latest_ms = folder.site, folder.history.span(), folder.results.last_ms()
     names = TagNames(site, folder.history.info)
-    return SiteState(
-        site, model, span, span and _last_week(folder, span), latest_ms, names, (*troubles, *folder.warnings()), read_ns
-    )
+    last_week, warnings = span and _last_week(folder, span), (*troubles, *folder.warnings())
+    has_unused_model = not (model or troubles) and bool(folder.models.versions())
+    return SiteState(site, model, span, last_week, latest_ms, names, warnings, has_unused_model, read_ns)
 
 
 def _last_week(folder: SiteFolder, span: Span) -> Span:

@@ -120,3 +120,7 @@ def event_cost(event: Event) -> str:
     if event.excess_mwh > event.lost_mwh:
         return tr("{} MWh over").format(number(event.excess_mwh, 1))
     return tr("{} MWh lost").format(number(event.lost_mwh, 1))
+
+
+def unused_model_advice() -> str:
+    return tr("A model has been trained, but is not in use. Make it active on the Models page.")

@@ -114,7 +114,7 @@ def test_a_bare_site_file_gives_load_events_and_says_what_to_do_next(window, mon
     open_exports(window, monkeypatch, export, "A model file", tmp_path / "site.toml")
     settle(window)
     assert "2 new events" in notices(window)
-    assert {"No model yet", "No causes yet"} <= set(visible_text(window).splitlines())
+    assert {"No model in use", "No causes yet"} <= set(visible_text(window).splitlines())
     assert not (tmp_path / "journal.sqlite").exists()
 
 

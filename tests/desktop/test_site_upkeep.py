@@ -278,3 +278,34 @@ def test_watching_goes_on_during_retraining_and_the_promoted_model_judges_the_ne
     unit.run_until(3.2)
     events = [record.event for record in window.workspace.folder.journal.events()]
     assert {event.model_version for event in events if event.is_open} == {"v2"}
+
+
+def test_pages_lead_to_a_model_that_is_trained_but_not_in_use(window, workspace, open_with):
+    open_with(unit_samples(0, 2))
+    workspace.write(lambda folder: folder.models.add(small_model()))
+    for name in ("overview", "mills"):
+        assert "is not in use" in visible_text(page := show_page(window, name))
+        click(page, "Models")
+        assert window.pages.current_name == "models"
+
+
+def test_going_by_way_of_no_model_keeps_earlier_verdicts(window, workspace, open_with):
+    open_with(unit_samples(0, 6, faults_h=(2,)), model=small_model())
+    workspace.write(lambda folder: folder.models.add(small_model()))
+    click(page := show_page(window, "models"), "Roll back to no model")
+    settle(window)
+    assert "Analyse" not in visible_text(window.banners)
+    page.versions.choose("v2")
+    settle(window)
+    click(page, "Make active")
+    settle(window)
+    assert workspace.model.version == "v2"
+    assert {record.event.model_version for record in workspace.folder.journal.events()} == {"v1"}
+
+
+def test_a_new_version_opens_on_its_test(window, open_with):
+    open_with(unit_samples(0, 12), model=small_model())
+    tabs = show_page(window, "models").detail.tabs
+    assert tabs.tabText(tabs.currentIndex()) == "Causes it knows"
+    retrain(window)
+    assert tabs.tabText(tabs.currentIndex()) == "Test"

@@ -48,7 +48,7 @@ class Header(QFrame):
         self.age.setText(self._age_text())
         set_state(self.age, "invalid" if live.is_stale else "normal")
         model = workspace.model
-        self._model.setText(self.tr("Model: {}").format(model.version) if model else self.tr("No model yet"))
+        self._model.setText(self.tr("Model: {}").format(model.version) if model else self.tr("No model in use"))
         # A running clock belongs only on a screen that is being kept current.
         self.clock.setVisible(live.is_watching)
         self.clock.setText(clock_time(live.clock_ms, workspace.zone, seconds=True))

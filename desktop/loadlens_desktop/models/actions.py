@@ -11,6 +11,7 @@ from loadlens.base.task import Task
 from loadlens.pipeline import promotion
 from loadlens.pipeline.ingesting import reanalyze
 from loadlens.pipeline.retraining import Plan, figures_of, retrain
+from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.dialogs.files import ask_file, ask_save_path
 from loadlens_desktop.dialogs.pin import behind_pin
 from loadlens_desktop.notices import Notice
@@ -52,11 +53,21 @@ def start_reanalysis(workspace: Workspace, period: Span = ALL_TIME) -> None:
 
 
 def promote(workspace: Workspace, parent: QWidget, version: str) -> None:
-    # Without an earlier model there are no verdicts to keep, and past events would be left without causes.
-    is_first = workspace.model is None
-    after = partial(start_reanalysis, workspace) if is_first and workspace.span else partial(_tell_active, workspace)
-    change = partial(promotion.promote, version=version)
-    behind_pin(workspace, parent, lambda: workspace.write(change, lambda _: after()))
+    """The latest rows are analysed again if no model judged them, since they have no verdicts to keep."""
+
+    def change(folder: SiteFolder) -> Span | None:
+        latest_ms = folder.results.last_ms()
+        term = folder.judges.term_at(latest_ms) if latest_ms else None
+        promotion.promote(folder, version)
+        return term.span if term and not (term.judge.model_version or folder.site.demo) else None
+
+    def go_on(undiagnosed: Span | None) -> None:
+        if undiagnosed:
+            start_reanalysis(workspace, undiagnosed)
+        else:
+            _tell_active(workspace)
+
+    behind_pin(workspace, parent, lambda: workspace.write(change, go_on))
 
 
 def roll_back(workspace: Workspace, parent: QWidget) -> None:
@@ -93,7 +104,9 @@ def import_model(workspace: Workspace, parent: QWidget) -> None:
 def _tell_active(workspace: Workspace) -> None:
     model = workspace.model
     news = tr("Model {} is active, and judges new data.").format(model.version) if model else tr("No model is active.")
-    offer = (tr("Analyse the history again"), partial(start_reanalysis, workspace)) if workspace.span else None
+    offer = (
+        (tr("Analyse the history again"), partial(start_reanalysis, workspace)) if model and workspace.span else None
+    )
     workspace.noticed.emit(Notice(news, topic="news", offer=offer))
 
 

@@ -44,7 +44,7 @@ class Confusion(QWidget):
         for signal in (self.events.clicked, self.events.activated):
             signal.connect(lambda: self._open(self.events.chosen))
         hint = Text(
-            self.tr("Lines are what happened; columns are what the model said. Click a count to open its events."),
+            self.tr("Rows are what happened; columns are what the model said. Click a count to open its events."),
             "muted",
         )
         layout = column(row(self.side, hint, STRETCH), self.matrix, self.events)

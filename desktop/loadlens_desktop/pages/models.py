@@ -82,14 +82,15 @@ class ModelsPage(Page):
         self._notice.setVisible(bool(shelf.reasons))
         self._retrain.setEnabled(self.workspace.is_writable and not is_training(self.workspace))
         self._roll_back.setEnabled(self.workspace.is_writable and shelf.active is not None)
-        self._roll_back.setText(
-            self.tr("Roll back to {}").format(shelf.previous) if shelf.previous else self.tr("Roll back")
-        )
+        previous = shelf.previous or (self.tr("bundled") if self.workspace.site.demo else self.tr("no model"))
+        self._roll_back.setText(self.tr("Roll back to {}").format(previous) if shelf.active else self.tr("Roll back"))
         if earlier and (earlier.versions, earlier.active) == (shelf.versions, shelf.active) and self.currentIndex():
             return
         self.versions.blockSignals(True)
         self._show_versions(shelf)
         is_new = bool(shelf.versions) and (earlier is None or earlier.versions != shelf.versions)
+        if is_new:
+            self.detail.tabs.clear()  # It opens on its test, whichever tab was last looked at.
         self.versions.choose(shelf.versions[-1].version if is_new else shelf.active or self.versions.keys[-1])
         self.versions.blockSignals(False)
         self._read_chosen()

@@ -12,7 +12,7 @@ from loadlens_desktop.widgets.basics import STRETCH, Panel, ShortText, Text, but
 from loadlens_desktop.widgets.evidence import EvidenceList
 from loadlens_desktop.widgets.sensor_tile import SensorTiles
 from loadlens_desktop.widgets.sensor_words import sensor_words, stale_words, state_meaning
-from loadlens_desktop.wording import date_time, decimals_for, percent, quantity
+from loadlens_desktop.wording import date_time, decimals_for, percent, quantity, unused_model_advice
 from loadlens_desktop.workspace import Workspace
 
 
@@ -65,6 +65,8 @@ class MillsPage(Page):
         workspace = self.workspace
         if workspace.latest_ms is None:
             self.show_no_data()
+        elif workspace.state.has_unused_model:
+            self.show_empty(self.tr("No mill is modelled yet"), unused_model_advice(), "show_models")
         elif not self._sensors:
             text = self.tr(
                 "Give each mill's tags their roles in the site's settings, then train on a few days of history."

@@ -14,7 +14,7 @@ from loadlens_desktop.theme import set_state
 from loadlens_desktop.widgets.basics import STRETCH, Panel, ShortText, Text, column, holder, row, scrolling
 from loadlens_desktop.widgets.causes import CauseList, evidence_time
 from loadlens_desktop.widgets.empty import EmptyState
-from loadlens_desktop.wording import event_subject, moment
+from loadlens_desktop.wording import event_subject, moment, unused_model_advice
 from loadlens_desktop.workspace import Workspace
 
 
@@ -56,6 +56,8 @@ class CausePanel(Panel):
             self._explain(self.tr("No diagnosis"), self.tr("There is no data to go by."))
         elif situation.events and situation.events[0].event.model_version:
             self._show_event(situation)
+        elif self._workspace.state.has_unused_model:
+            self._explain(self.tr("No causes yet"), unused_model_advice(), ("show_models",), situation.events)
         elif not (model and model.expected):
             text = self.tr(
                 "LoadLens has to learn this unit's healthy running from its history before it can name causes."
