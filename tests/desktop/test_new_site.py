@@ -200,3 +200,11 @@ def test_the_real_unit_without_a_command_or_mills_gets_roles_and_a_model(window,
     assert (site.load, site.time.period_s, site.units["S833"]) == (None, 600, "PSIG")
     assert (site.roles["unit.output"], site.roles["boiler.main_steam_pressure"]) == ("1LDC-GROSS-MW", "S833")
     assert show_page(window, "models").versions.keys == ["v1"]
+
+
+def test_sites_that_are_left_unnamed_can_be_told_apart(window, workspace):
+    titles = []
+    for _ in range(2):
+        press(open_dialog(window, "new_site"), "Create site")
+        titles.append(workspace.site.name)
+    assert titles == ["Unit 1", "Unit 1 (2)"]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from loadlens.base.task import Task
 from loadlens.pipeline.ingesting import Imported, import_files
 from loadlens.pipeline.retraining import Plan
-from loadlens.pipeline.setting_up import completed
+from loadlens.pipeline.setting_up import completed, new_site_path
 from loadlens.plant.site import Site, TimeSettings
 from loadlens.store.pin import Pin
 from loadlens.store.site_folder import SiteFolder
@@ -30,7 +30,8 @@ from loadlens_desktop.workspace import Workspace
 class NewSiteWizard(StepDialog):
     def __init__(self, workspace: Workspace, parent: QWidget, paths: Sequence[Path] = ()) -> None:
         super().__init__(tr("New site"), tr("&Create site"), parent, in_order=True)
-        draft = Draft(workspace, Site(time=_time_of_this_pc()), self)
+        unused_name = new_site_path(workspace.preferences.sites_folder, Site().name).name
+        draft = Draft(workspace, Site(name=unused_name, time=_time_of_this_pc()), self)
         self._site_step, exports = SiteStep(draft, None, has_pin=False), ExportsStep(draft)
         self._maker = workspace.worker(self)
         self.begin(draft, [exports, LoadStep(draft), RolesStep(draft), PredictionsStep(draft), self._site_step])

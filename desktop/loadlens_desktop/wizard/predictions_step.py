@@ -56,7 +56,10 @@ class PredictionsStep(Step):
             self.tr("Tick what drives the tag, such as feed and air flow, not copies of it."), "muted", wrap=True
         )
         self._empty, self._stack = EmptyState("heading"), QStackedWidget()
-        self._empty.explain(self.tr("Nothing is predicted"), self.tr("That is fine for a site without mills."))
+        remedy = self.tr(
+            "For a mill, tick its motor current, feed and air flow under Tag roles. A site needs no mills."
+        )
+        self._empty.explain(self.tr("Nothing is predicted"), remedy)
         self._stack.addWidget(self._empty)
         self._stack.addWidget(holder(column(fields, self.inputs, advice)))
         layout = row(listing, Panel(column(self._stack)), spacing=12)
