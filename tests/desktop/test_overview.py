@@ -161,7 +161,7 @@ def test_a_verdict_from_later_rows_is_not_recorded_as_told_when_raised(unit):
 
 
 def test_a_pause_in_a_shortfall_is_not_dated_from_the_events_start(unit):
-    unit.run_until(3.7)
+    unit.run_until(3.675)
     assert "Back within tolerance\nThe event of 03:00 is still open" in visible_text(unit.overview.headline)
 
 

@@ -284,8 +284,9 @@ def test_pages_lead_to_a_model_that_is_trained_but_not_in_use(window, workspace,
     open_with(unit_samples(0, 2))
     workspace.write(lambda folder: folder.models.add(small_model()))
     for name in ("overview", "mills"):
-        assert "is not in use" in visible_text(page := show_page(window, name))
-        click(page, "Models")
+        page = show_page(window, name)
+        assert "is not in use" in visible_text(page)
+        click(page, "Model versions")
         assert window.pages.current_name == "models"
 
 

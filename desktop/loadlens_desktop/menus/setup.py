@@ -19,7 +19,7 @@ def add_setup_commands(menus: MenuBar, watching: Watching) -> None:
     add("model", "retrain", tr("&Retrain…"), partial(_retrain, menus), "Ctrl+T")
     menus.add("model.files", "import_model", tr("&Import a model…"), partial(_import_model, menus))
     versions = partial(menus.workspace.show_page, "models")
-    menus.add("model.files", "model_versions", tr("&Versions, rollback and export"), versions, needs="site")
+    menus.add("model.files", "model_versions", tr("Model &versions"), versions, needs="site")
 
 
 def _new_site(menus: MenuBar) -> None:

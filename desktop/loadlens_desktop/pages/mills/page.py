@@ -66,7 +66,7 @@ class MillsPage(Page):
         if workspace.latest_ms is None:
             self.show_no_data()
         elif workspace.state.has_unused_model:
-            self.show_empty(self.tr("No mill is modelled yet"), unused_model_advice(), "show_models")
+            self.show_empty(self.tr("No mill is modelled yet"), unused_model_advice(), "model_versions")
         elif not self._sensors:
             text = self.tr(
                 "Give each mill's tags their roles in the site's settings, then train on a few days of history."

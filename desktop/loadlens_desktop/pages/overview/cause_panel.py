@@ -57,7 +57,7 @@ class CausePanel(Panel):
         elif situation.events and situation.events[0].event.model_version:
             self._show_event(situation)
         elif self._workspace.state.has_unused_model:
-            self._explain(self.tr("No causes yet"), unused_model_advice(), ("show_models",), situation.events)
+            self._explain(self.tr("No causes yet"), unused_model_advice(), ("model_versions",), situation.events)
         elif not (model and model.expected):
             text = self.tr(
                 "LoadLens has to learn this unit's healthy running from its history before it can name causes."
