@@ -25,7 +25,7 @@ def options(version: Annotated[bool, typer.Option("--version", help="Show the ve
 
 @app.command("self-test")
 def self_test(out: Annotated[Path, typer.Option("--out", help="The folder for a picture of each page.")]) -> None:
-    """Try every part of the program on the demo, and save a picture of each page."""
+    """Try every part of the program on the demo. It saves a picture of each page."""
     with running():
         out.mkdir(parents=True, exist_ok=True)
         record = (out / "self-test.txt").open("w", encoding="utf-8", buffering=1)

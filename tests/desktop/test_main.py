@@ -59,3 +59,9 @@ def test_the_self_test_fails_when_a_part_is_missing(tmp_path):
     done = run_main("self-test", "--out", tmp_path, before="sys.modules['sklearn'] = None")
     assert done.returncode == 1
     assert "FAILED" in (tmp_path / "self-test.txt").read_text()
+
+
+def test_help_cuts_no_command_short():
+    listed = run_main("-h").stdout.partition("Commands:")[2]
+    assert "analyze" in listed
+    assert "..." not in listed

@@ -15,7 +15,7 @@ def report(
     out: Annotated[Path, typer.Option("--out", help="The report: a .pdf, .xlsx or .csv file.")],
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="FILE...", help="Historian exports. Without any, a site folder's own history."),
+        typer.Argument(metavar="FILE", help="Historian exports. Without any, a site folder's own history."),
     ] = None,
     model: OptionalModelPath = None,
     site: OptionalSitePath = None,
@@ -41,7 +41,8 @@ def report(
             made = asked_report(folder, kind, start, end, task.part(0.7, 0.8))
             write_report(folder, made, out, task.part(0.8, 1))
     summary = made.summary
-    told.append(f"Wrote {out}: events {len(summary.events.findings):,}, lost {summary.losses.total_mwh:,.1f} MWh.")
+    lost = f", lost {summary.losses.total_mwh:,.1f} MWh" if made.site.load else ""
+    told.append(f"Wrote {out}: events {len(summary.events.findings):,}{lost}.")
     tell("\n".join(told))
 
 

@@ -8,7 +8,7 @@ import typer
 from loadlens.base.task import Task
 from loadlens.cli.console import ExportFiles, OptionalModelPath, OptionalSitePath, running, tell
 
-OutFolder = Annotated[Path, typer.Option("--out", help="The folder for rows.csv and events.csv.")]
+OutFolder = Annotated[Path, typer.Option("--out", file_okay=False, help="The folder for rows.csv and events.csv.")]
 
 
 def analyze(
@@ -18,7 +18,7 @@ def analyze(
     site: OptionalSitePath = None,
     keep: Annotated[bool, typer.Option(help="With a site folder, add the exports to its history too.")] = True,
 ) -> None:
-    """Find events and their causes in exports, and write rows.csv and events.csv."""
+    """Find events and their causes in exports. It writes rows.csv and events.csv."""
     with running() as task:
         from loadlens.pipeline.analysis import analyze_files
         from loadlens.pipeline.source import resolve_source
@@ -32,8 +32,8 @@ def analyze(
             told += _keep(files, kept_in, task.part(share, 1))
     if not (source.site.load or source.model):
         told.append("The site has no [load] settings and no model, so there was nothing to look for.")
-    lost_mwh = sum(event.lost_mwh for event in analysis.events)
-    told.append(f"Wrote to {out}: rows {analysis.rows:,}, events {len(analysis.events):,}, lost {lost_mwh:,.1f} MWh.")
+    lost = f", lost {sum(event.lost_mwh for event in analysis.events):,.1f} MWh" if source.site.load else ""
+    told.append(f"Wrote to {out}: rows {analysis.rows:,}, events {len(analysis.events):,}{lost}.")
     tell("\n".join(told))
 
 

@@ -12,6 +12,7 @@ from loadlens.cli.watch import watch
 app = typer.Typer(
     help="Tells why a coal-fired unit misses its load command, and watches each mill.",
     add_completion=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )

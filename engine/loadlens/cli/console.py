@@ -15,7 +15,7 @@ from loadlens.base.task import Task
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
-ExportFiles = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Historian exports, or folders of them.")]
+ExportFiles = Annotated[list[Path], typer.Argument(metavar="FILE", help="Historian exports, or folders of them.")]
 SitePath = Annotated[Path, typer.Option("--site", help="A site folder or a site.toml.")]
 OptionalSitePath = Annotated[Path | None, typer.Option("--site", help="A site folder or a site.toml.")]
 OptionalModelPath = Annotated[Path | None, typer.Option("--model", help="A model file from 'loadlens train'.")]

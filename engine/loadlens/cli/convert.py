@@ -14,7 +14,7 @@ def convert(
     out: Annotated[Path, typer.Option(help="The CSV file to write.")],
     site: OptionalSitePath = None,
 ) -> None:
-    """Write time,tag,value: a line for each good sample, not resampled."""
+    """Write exports as one table of time,tag,value. It has a line for each good sample, not resampled."""
     with running() as task:
         from loadlens.historian.reader import export_files, read_exports
         from loadlens.historian.tidy import write_tidy

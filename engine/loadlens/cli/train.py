@@ -22,7 +22,7 @@ def train(
     recipe: Annotated[Recipe, typer.Option(help="'published' follows the two papers to the letter.")] = Recipe.DEFAULT,
     seed: Annotated[int, typer.Option(min=0, max=2**31)] = 0,
 ) -> None:
-    """Learn expected values, soft sensors and causes from exports, and write a model file."""
+    """Learn a model file from exports. It holds expected values, soft sensors and causes."""
     with running() as task:
         from loadlens.monitor.soft_sensor_options import SoftSensorOptions
         from loadlens.monitor.training_options import DiagnoserOptions, TrainingOptions

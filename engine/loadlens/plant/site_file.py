@@ -30,6 +30,8 @@ def read_site(path: Path) -> Site:
     """Keys and roles may be in any letter case, and one name will do where a list is wanted."""
     with path.open("rb") as file:
         data = file.read(_MOST_BYTES + 1)
+    if data.startswith(b"PK\x03\x04"):
+        raise InputError(f"{path}: this is a model file or another zip, not a site's settings. Give the site.toml.")
     if len(data) > _MOST_BYTES:
         raise InputError(f"{path}: this is too large to be a site's settings. Give the site.toml.")
     settings = _parsed(re.sub(r"\r\n?", "\n", decoded(data)), path)

@@ -159,3 +159,21 @@ def test_analysing_imports_none_of_the_slow_libraries(export, tmp_path):
     )
     words = ["analyze", export, "--model", tmp_path / "model", "--out", tmp_path / "out"]
     assert subprocess.check_output([sys.executable, "-c", script, *words], text=True).split() == []
+
+
+def test_a_model_given_as_the_site_and_a_file_given_as_the_folder_are_named(loadlens, export, tmp_path):
+    save_model(small_model(), model := tmp_path / "unit.loadlens")
+    assert "is a model file" in loadlens("analyze", export, "--site", model, "--out", tmp_path, exits=2).stderr
+    assert "is a file" in loadlens("analyze", export, "--model", model, "--out", export, exits=2).stderr
+
+
+def test_a_site_without_load_tags_claims_no_losses(loadlens, export, tmp_path):
+    write_site(SITE.model_copy(update={"load": None}), site := tmp_path / "site.toml")
+    assert loadlens("analyze", export, "--site", site, "--out", tmp_path / "out").stderr.endswith("events 0.\n")
+
+
+def test_forget_takes_a_period_in_the_words_that_report_does(loadlens, export, tmp_path):
+    with SiteFolder.create(tmp_path / "site", SITE) as folder:
+        import_files(folder, [export])
+    period = "--from", "2024-01-08 22:00", "--to", "2024-01-08 23:00"
+    assert "forget 720 samples" in loadlens("forget", "--site", folder.path, *period).stderr
