@@ -112,6 +112,19 @@ def test_a_failed_input_transmitter_does_not_accuse_the_mill(sensor, later, read
     assert_allclose(prediction.predicted[300:], clean.predicted[300:])
 
 
+@pytest.mark.parametrize("shift_a", [-25, 25])
+def test_far_from_all_training_the_current_is_called_neither_high_nor_low(sensor, later, shift_a):
+    later["current"][100:200] += shift_a
+    later["pressure"][100:200] = 18
+    assert set(predict(sensor, later).states[100:200]) == {SensorState.OUTSIDE_RANGE}
+
+
+def test_a_bearing_far_warmer_than_in_training_does_not_hide_a_high_current(sensor, later):
+    later["bearing"] += 5
+    later["current"][100:200] += 25
+    assert set(predict(sensor, later).states[103:200]) == {SensorState.HIGH}
+
+
 def test_a_missing_input_is_estimated_from_the_others(sensor, later):
     whole = predict(sensor, later)
     del later["feed"]

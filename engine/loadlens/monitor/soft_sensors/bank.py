@@ -107,6 +107,7 @@ class SoftSensorBank:
             half_bands_off=(measured - estimate.mean) / half_bands,
             frozen=frozen.take(self._target_columns, axis=1),
             outside=readings.outside | estimate.unfamiliar,
+            far_outside=readings.far_outside,
             blind=readings.blind,
         )
         return np.where(readings.blind, np.nan, estimate.mean), half_bands, self._judge.judge(state.counts, signs)

@@ -22,6 +22,8 @@ STRANGEST = 2.0
 """These three are standard deviations past the training range."""
 OUTSIDE_SHARE = 0.25
 """An input this much of its training range beyond it is outside. Less is ordinary on later data."""
+FAR_RANGES = 1
+"""With an input this many ranges beyond its range, the prediction is too unsure to call the target high or low."""
 WILD_RANGES = 3
 """An input this many ranges beyond its range, while the others keep to theirs, is a failed transmitter."""
 
@@ -44,6 +46,7 @@ class Readings:
     This and the rest have shape (rows, sensors).
     """
     outside: Bools
+    far_outside: Bools
     blind: Bools
     """No input has a value."""
 
@@ -62,6 +65,8 @@ class InputReader:
         self._floor, self._ceiling = self._lowest - reach, self._highest + reach
         self._doubted_reach = np.maximum(reach, FURTHEST_DOUBTED)
         self._outside_from = OUTSIDE_SHARE * (self._highest - self._lowest)
+        # An input that is hardly followed, such as a warming bearing, cannot mislead however far it goes.
+        self._far_from = np.where(reach > self._outside_from, FAR_RANGES * (self._highest - self._lowest), np.inf)
         self._wild_from = np.where(counts.repeat(counts) > 1, WILD_RANGES * (self._highest - self._lowest), np.inf)
         self.lag_edges = max((profile.lag_edges for profile in profiles), key=len)
         self._row_shares = 1 / np.diff(self.lag_edges)[:, None]
@@ -84,7 +89,8 @@ class InputReader:
             state.rows_missing = np.zeros(len(self._centre))
         strange = np.minimum(np.maximum(beyond - STRANGE_FROM, 0), STRANGEST)
         strangeness = np.sqrt(np.square(strange) @ self._owners)
-        return Readings(self._features(state, followed), doubts, strangeness, inputs_outside > 0, blind)
+        far_outside = (beyond > self._far_from) @ self._owners > 0
+        return Readings(self._features(state, followed), doubts, strangeness, inputs_outside > 0, far_outside, blind)
 
     def _within_reach(self, standard: Floats) -> Floats:
         followed: Floats = np.minimum(np.maximum(standard, self._floor), self._ceiling)

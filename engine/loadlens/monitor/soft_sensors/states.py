@@ -59,6 +59,7 @@ class Signs:
     """Measured minus predicted, in half-widths of the band."""
     frozen: Bools
     outside: Bools
+    far_outside: Bools
     blind: Bools
 
 
@@ -84,7 +85,7 @@ class StateJudge:
         since_off = rows_since(is_off, counts.rows_since_off)
         is_starting = since_off <= self._starting_rows
 
-        off_by = np.where(is_starting | signs.blind | is_bad, 0, signs.half_bands_off)
+        off_by = np.where(is_starting | signs.blind | signs.far_outside | is_bad, 0, signs.half_bands_off)
         astray = rows_since(~(np.concatenate([off_by, -off_by], axis=1) > ALARM_BANDS), counts.rows_astray)
         counts.rows_since_off, counts.rows_astray = since_off[-1], astray[-1]
         is_astray, sensors = astray >= ALARM_ROWS, len(self._off_below)
