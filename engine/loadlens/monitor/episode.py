@@ -22,6 +22,6 @@ class Episode:
             self.stirring = None
         if terms and step is not Step.QUIET and step is not Step.CLOSED:
             tally = (self.tally if self.spell.is_open else self.stirring) or Tally.empty(terms, row, time_ms)
-            tally.add(terms, row, time_ms, level)
+            tally.add(terms, row, time_ms)
             self.tally, self.stirring = (tally, None) if self.spell.is_open else (self.tally, tally)
         return step

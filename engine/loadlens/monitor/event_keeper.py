@@ -52,7 +52,7 @@ class EventKeeper:
 
     def feed(self, batch: Batch) -> Bools:
         """Say for each row whether a load event was open."""
-        terms = RowTerms(batch.appraisal) if batch.appraisal else None
+        terms = RowTerms(batch.appraisal, self._appraiser.is_symptom) if batch.appraisal and self._appraiser else None
         loads = self._follow_load(batch, terms)
         if self._appraiser and terms:
             self._follow_equipment(batch, self._appraiser, terms, loads)

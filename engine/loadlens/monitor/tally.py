@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from loadlens.base.arrays import Floats
+from loadlens.base.arrays import Bools, Floats
 from loadlens.monitor.appraisal import Appraisal, Appraiser
 from loadlens.monitor.events import Diagnosis
 from loadlens.monitor.evidence import Explainer, Moment, moment_of
@@ -24,8 +24,8 @@ _SECOND_CAUSE_SCORE = 0.7
 class RowTerms:
     """What each row of an appraisal adds to a tally. Nothing is worked out until a row is asked for."""
 
-    def __init__(self, appraisal: Appraisal) -> None:
-        self.appraisal = appraisal
+    def __init__(self, appraisal: Appraisal, is_symptom: Bools) -> None:
+        self.appraisal, self._is_symptom = appraisal, is_symptom
 
     @cached_property
     def weighted(self) -> Floats:
@@ -34,12 +34,18 @@ class RowTerms:
         Rows in which a cause shows count for more than the tail in which the unit is only catching up.
         """
         scores, row_weights = self.appraisal.scores, self._row_weights[:, None]
-        departures, weights = compressed(self.appraisal.departures.shown), _LEAST_WEIGHT + scores
-        return np.concatenate([row_weights, row_weights * departures, weights, weights * scores], axis=1)
+        weights = _LEAST_WEIGHT + scores
+        return np.concatenate([row_weights, row_weights * self._departures, weights, weights * scores], axis=1)
 
     @cached_property
-    def weights_and_levels(self) -> list[tuple[float, float]]:
-        return list(zip(self._row_weights.tolist(), self.appraisal.equipment_levels.max(axis=1).tolist(), strict=True))
+    def clarities(self) -> Floats:
+        """By the row's own departures. Trailing levels peak as a fault ends, when its tags are back to normal."""
+        clarities: Floats = self._row_weights * (np.abs(self._departures) * ~self._is_symptom).max(axis=1)
+        return clarities
+
+    @cached_property
+    def _departures(self) -> Floats:
+        return compressed(self.appraisal.departures.shown)
 
     @cached_property
     def _row_weights(self) -> Floats:
@@ -61,11 +67,10 @@ class Tally:
     def empty(cls, terms: RowTerms, row: int, time_ms: int) -> "Tally":
         return cls(np.zeros(terms.weighted.shape[1]), 0.0, moment_of(terms.appraisal, row, time_ms))
 
-    def add(self, terms: RowTerms, row: int, time_ms: int, level: float) -> None:
+    def add(self, terms: RowTerms, row: int, time_ms: int) -> None:
         self.sums += terms.weighted[row]
-        weight, equipment_level = terms.weights_and_levels[row]
-        if (height := weight * (level + equipment_level)) > _CLEARLY_HIGHER * self.peak:
-            self.peak, self.moment = height, moment_of(terms.appraisal, row, time_ms)
+        if (clarity := terms.clarities.item(row)) > _CLEARLY_HIGHER * self.peak:
+            self.peak, self.moment = clarity, moment_of(terms.appraisal, row, time_ms)
 
     def absorb(self, later: "Tally") -> None:
         self.sums += later.sums

@@ -26,8 +26,17 @@ def test_it_is_small_and_knows_every_cause():
     assert set(bundled_model().causes) == set(unit_causes("ABCDEF"))
 
 
-def test_it_is_in_step_with_the_simulator():
-    trials = try_model(bundled_model(), [simulate(33, 2, mix="even")])
+@pytest.fixture(scope="module")
+def trials():
+    return try_model(bundled_model(), [simulate(33, 2, mix="even")])
+
+
+def test_evidence_is_from_a_row_in_which_its_tags_are_still_away(trials):
+    named = [event.diagnosis.ranking[0] for event in trials[0].update.events if event.diagnosis.decided]
+    assert np.mean([abs(cause.evidence[0].departure) > 2 for cause in named]) > 0.95
+
+
+def test_it_is_in_step_with_the_simulator(trials):
     assert np.mean(found(trials)) > 0.9
     assert np.mean(hits(trials, 1)) > 0.85
     assert all(len(event.diagnosis.ranking) >= 3 for event in trials[0].load_events)
