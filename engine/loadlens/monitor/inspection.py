@@ -18,12 +18,16 @@ LEAD_IN_ROWS = 480
 
 def expected_rows(model: Model, rows: Rows) -> Rows:
     """The expected value of every tag that has one."""
-    tags = model.expected.tags if model.expected else ()
-    parts = [
-        Rows(batch.rows.times_ms, tags, batch.appraisal.departures.expected.astype(np.float32))
-        for batch in _without_causes(model).batches(rows)
-        if batch.appraisal
-    ]
+    if not (expected := model.expected):
+        return join_rows([])
+    if expected.regressions:
+        expected = replace(expected, peers=None)  # they are slow, and change no value that is expected at load
+    parts, state = [], expected.new_state()
+    for batch in Stages(model.site, model.soft_sensors).batches(rows):
+        state = expected.new_state() if batch.follows_gap else state
+        readings = expected.readings(state, batch.rows, batch.tracking, batch.predictions, model.site.time.period_ms)
+        values = expected.departures(state, readings).expected
+        parts.append(Rows(batch.rows.times_ms, expected.tags, values.astype(np.float32)))
     return join_rows(parts)
 
 
@@ -39,15 +43,11 @@ def diagnosis_at(model: Model, rows: Rows) -> Diagnosis:
 
 def evidence_at(model: Model, rows: Rows) -> dict[str, Evidence]:
     """Every modelled tag in the last row. One that was not judged has a NaN departure."""
-    stages = _without_causes(model)
+    stages = Stages.of(model.site, replace(model, diagnoser=None))
     if not (stages.appraiser and (last := _last_appraisal(stages, rows))):
         return {}
     moment, tags = moment_of(last, -1, int(rows.times_ms[-1])), stages.appraiser.expected.tags
     return {tag: evidence_of(stages.appraiser, moment, column) for column, tag in enumerate(tags)}
-
-
-def _without_causes(model: Model) -> Stages:
-    return Stages.of(model.site, replace(model, diagnoser=None))
 
 
 def _last_appraisal(stages: Stages, rows: Rows) -> Appraisal | None:
