@@ -6,7 +6,7 @@ from dataclasses import replace
 from loadlens.monitor.cause_forests import CauseForests
 from loadlens.monitor.model import Model
 from loadlens.plant.causes import Cause, unit_causes
-from loadlens.plant.roles import MILL_CURRENT_ROLE, MILL_INPUT_ROLES, mill_name, mills_among, on_mill
+from loadlens.plant.roles import COMMAND_ROLE, MILL_CURRENT_ROLE, MILL_INPUT_ROLES, mill_name, mills_among, on_mill
 from loadlens.plant.site import Site, SoftSensorSettings
 from loadlens.training.model_file import bundled_model
 
@@ -30,7 +30,7 @@ def with_starter(model: Model, own: CauseForests | None) -> Model:
     """The site's own forests, beside the bundled ones for every cause whose roles it has."""
     assert model.expected
     assert model.features
-    roles = model.features.signals.keys
+    roles = (*model.features.signals.keys, COMMAND_ROLE)  # the command drives the expected values, and has none itself
     catalogue, off = unit_causes(mills_among(roles)), causes_off(roles)
     # The starter reads departures at load, which a site without a load does not have.
     if not model.expected.regressions or len(off) == len(catalogue):

@@ -17,6 +17,7 @@ from loadlens.simulator.simulation import DEFAULT_START_MS, simulate
 from loadlens.training.fit import fit_model
 from loadlens.training.healthy import healthy_rows
 from loadlens.training.selection import rows_to_learn_from
+from loadlens.training.starter import causes_off
 from tests.benchmarks.demo_trials import hits, try_model
 from tests.engine import small_unit
 from tests.engine.small_unit import at, unit_samples
@@ -116,10 +117,12 @@ def other():
 
 
 def test_another_unit_gets_starter_causes_from_its_roles_alone(other):
-    model = fit_model(other.rows, other.site.model_copy(update={"soft_sensor": ()}), options=LINEAR)
+    roles = {role: tag for role, tag in other.site.roles.items() if not role.startswith("generator.")}
+    site = other.site.model_copy(update={"soft_sensor": (), "roles": roles})
+    model = fit_model(other.rows, site, options=LINEAR)
     assert len(model.soft_sensors) == 5
     assert model.starter_causes == model.causes
-    assert model.causes_off
+    assert model.causes_off == causes_off(site.roles) != ()
     assert set(model.causes_off).isdisjoint(model.causes)
     trials = try_model(model, [simulate(34, 2, "other", mix="even", start_ms=DEFAULT_START_MS + 4 * DAY_MS)])
     assert np.mean(hits(trials, 3)) > 0.7
