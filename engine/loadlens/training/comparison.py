@@ -54,6 +54,8 @@ class Comparison:
     active_saw_rows: bool = False
     """The active model was trained on some of the tested rows, which flatters it."""
     active_saw_labels: bool = False
+    novel_faults: int = 0
+    """Those tested whose causes the candidate had no way to know."""
 
 
 def held_back_span(times_ms: Ints, labels: Sequence[Label], seen_until_ms: int | None = None) -> Span:
@@ -123,7 +125,8 @@ def compare(
         side: Scores(score_events(list(told.values()), truth.labels, watched_ms, undecided), errors.scores(side, names))
         for side, told in events.items()
     }
-    return Comparison(truth.span, scores[_CANDIDATE], scores[_BASELINE], scores.get(_ACTIVE))
+    novel = sum(set(candidate.causes).isdisjoint(label.causes) for label in truth.labels if label.causes)
+    return Comparison(truth.span, scores[_CANDIDATE], scores[_BASELINE], scores.get(_ACTIVE), novel_faults=novel)
 
 
 def _length(span: Span) -> int:

@@ -78,6 +78,11 @@ def _caveats(comparison: Comparison, rival: str, judged_causes: bool, unfair: li
             f"Causes could not be judged: that takes about {FEWEST_FAULTS} events with confirmed causes in the test "
             f"period, which has {len(events.faults)}."
         )
+    if comparison.novel_faults:
+        caveats.append(
+            f"In {comparison.novel_faults} of the {len(events.faults)} tested events, the cause had not occurred "
+            "before the test period, so the model on test could not name it."
+        )
     unlabelled = "They are faults that nobody has labelled, or ways of running that the earlier data did not show."
     if events.needless_share > _NEEDLESS_MARGIN:
         caveats.append(

@@ -68,6 +68,7 @@ def test_the_test_cannot_see_a_cause_that_appears_only_in_the_test_period(folder
     events = figures_of(folder, version := trained(folder)).comparison.candidate.events
 
     assert (len(events.faults), events.hits) == (4, 0)
+    assert "In 4 of the 4 tested events, the cause had not occurred" in figures_of(folder, version).verdict.caveats[1]
     assert "Late" in folder.models.load(version).causes
 
 
