@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import QDate, QPoint, Qt
 from PySide6.QtTest import QTest
 
 from loadlens.base.span import ALL_TIME, Span
+from loadlens.plant.site import Site
 from loadlens.review.exchange import export_labels
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.pages.events import LOSSES_TAB, SPANS_TAB
@@ -23,7 +26,7 @@ from tests.desktop.driving import (
 from tests.desktop.reports import csv_records, pdf_pages, records, sheets
 from tests.desktop.setting_up import shown_dialog
 from tests.engine.review.made import load_findings, make_site, record, review_load_event
-from tests.engine.small_unit import at, small_model, unit_samples, write_csv
+from tests.engine.small_unit import SITE, at, small_model, unit_samples, write_csv
 
 LEFT, SHIFT = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
 CAUSES, REVIEW = 4, 6
@@ -303,3 +306,12 @@ def test_an_event_is_replayed_and_reported_from_its_buttons(page, window, tmp_pa
     click(page, "Replay")
     wait_for(lambda: window.header.mode.text() == "REPLAY")
     assert window.pages.current_name == "overview"
+
+
+def test_a_site_without_load_tags_lists_no_megawatts_and_its_longest_event_first(open_site, tmp_path):
+    with make_site(tmp_path / "site", 6, (), Site(time=SITE.time), with_model=False) as folder:
+        short, long = (record(hour, kind="equipment").event for hour in (1, 3))
+        folder.journal.record([short, replace(long, end_ms=at(5))], ALL_TIME)
+    page = show_page(open_site(tmp_path / "site"), "events")
+    assert cells(page, 1)[0] == "2 h"
+    assert [place for place in range(7) if page.browser.list.table.isColumnHidden(place)] == [2, 3]

@@ -192,6 +192,15 @@ def test_a_site_without_load_tags_claims_no_losses(tmp_path):
     assert "MWh" not in page
 
 
+def test_where_no_energy_was_lost_the_longest_events_get_the_pages(tmp_path):
+    with make_site(tmp_path / "site", 6, ()) as folder:
+        short, long = (record(hour, kind="equipment", equipment="Mill A").event for hour in (1, 3))
+        folder.journal.record([short, replace(long, end_ms=at(5))], ALL_TIME)
+        text = " ".join(pdf_pages(written(folder, tmp_path / "r.pdf", hours=(0, 6))))
+    assert "2 h" in text[text.index("Longest event") : text.index("Second longest")]
+    assert "ostliest" not in text
+
+
 def test_a_handover_does_not_call_a_mill_normal_while_its_event_goes_on(tmp_path):
     with make_site(tmp_path / "site", 6, ()) as folder:
         folder.journal.record([record(4, kind="equipment", equipment="Mill A").event], ALL_TIME)

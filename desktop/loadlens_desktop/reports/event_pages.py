@@ -39,12 +39,14 @@ def add_event_report(document: Document, folder: SiteFolder, report: Report) -> 
     document.facts(record_facts(detail, report.zone))
 
 
-def add_costly_event(document: Document, folder: SiteFolder, report: Report, detail: EventDetail, rank: int) -> None:
+def add_weighty_event(document: Document, folder: SiteFolder, report: Report, detail: EventDetail, rank: int) -> None:
     if detail.tags or document.room < document.area.height() / 2:
         document.new_page()
     else:
         document.space(20)
     titles = tr("Costliest event: {}"), tr("Second costliest: {}"), tr("Third costliest: {}")
+    if not report.summary.events.lost_mwh[detail.finding.id]:
+        titles = tr("Longest event: {}"), tr("Second longest: {}"), tr("Third longest: {}")
     document.paragraph(titles[rank].format(words.causes_text(detail.finding)), _EVENT_TITLE)
     _add_event(document, folder, report, detail)
 

@@ -14,7 +14,7 @@ from loadlens.review.report import Report
 from loadlens.store.site_folder import SiteFolder
 from loadlens_desktop.charts.canvas import BOLD, CENTRE, RIGHT, SMALL, Canvas, Style
 from loadlens_desktop.reports.document import Document
-from loadlens_desktop.reports.event_pages import add_costly_event, add_event_report
+from loadlens_desktop.reports.event_pages import add_event_report, add_weighty_event
 from loadlens_desktop.reports.period_pages import add_event_list, add_period_report, add_shift_report
 from loadlens_desktop.reviewing.words import causes_text, gaps_text, report_title
 from loadlens_desktop.theme import GREY
@@ -61,8 +61,8 @@ def _lay_out(document: Document, folder: SiteFolder, report: Report, task: Task)
         add_shift_report(document, report)
     else:
         add_period_report(document, report)
-        for rank, detail in enumerate(task.each(tr("Drawing the costliest events"), report.details)):
-            add_costly_event(document, folder, report, detail, rank)
+        for rank, detail in enumerate(task.each(tr("Drawing the main events"), report.details)):
+            add_weighty_event(document, folder, report, detail, rank)
         add_event_list(document, report)
 
 

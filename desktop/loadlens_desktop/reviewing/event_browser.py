@@ -60,6 +60,7 @@ class EventBrowser(QSplitter):
         return not self._selecting.isActive()
 
     def show_listing(self, listing: Listing) -> None:
+        self.list.table.suit_site(has_load=self._workspace.site.load is not None)
         self.list.show_listing(listing)
         if listing.events.findings:
             self._empty.explain(self.tr("No event matches"), self.tr("Change the search or the filters."))

@@ -18,11 +18,11 @@ from loadlens_desktop.wording import counted, plain_caption
 Filters = dict[str, Callable[[Finding], bool] | None]
 """By caption. None lets everything through."""
 
-LOST_COLUMN, CAUSES_COLUMN = 3, 4
+DURATION_COLUMN, PEAK_COLUMN, LOST_COLUMN, CAUSES_COLUMN, CONFIDENCE_COLUMN = 1, 2, 3, 4, 5
 _WIDEST_CELLS = ("2888-88-88 88:88", "88 h 88 min", "−8,888", "8,888.8", "Mill C choking", "Confidence▾", "Unreviewed")
 _CELL_PADDING = 18
-_SPARED_COLUMNS = (2, 5, 1)
-"""Peak, confidence and duration make way for the causes in a narrow window. The event's own panel has them."""
+_SPARED_COLUMNS = (PEAK_COLUMN, CONFIDENCE_COLUMN, DURATION_COLUMN)
+"""These make way for the causes in a narrow window. The event's own panel has them."""
 
 
 class EventTable(CellTable):
@@ -42,8 +42,8 @@ class EventTable(CellTable):
             Column(self.tr("Confidence"), is_number=True, tip=confidence_tip),
             Column(self.tr("Review")),
         )
+        self._has_load: bool | None = None
         self.show_events([])
-        self.horizontalHeader().setSortIndicator(LOST_COLUMN, Qt.SortOrder.DescendingOrder)
         self.horizontalHeader().setSectionResizeMode(CAUSES_COLUMN, QHeaderView.ResizeMode.Stretch)
 
     @property
@@ -54,17 +54,32 @@ class EventTable(CellTable):
     def show_events(self, lines: Sequence[EventLine]) -> None:
         self._replace(self._columns, [(line.finding.record.id, line.cells) for line in lines])
 
+    def suit_site(self, *, has_load: bool) -> None:
+        """A site without load tags has no megawatts to show, so its longest event comes first."""
+        if has_load != self._has_load:
+            self._has_load = has_load
+            order = LOST_COLUMN if has_load else DURATION_COLUMN
+            self.horizontalHeader().setSortIndicator(order, Qt.SortOrder.DescendingOrder)
+            self._fit_columns()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Columns fit the widest text that they can hold, so that they stand still as the list is searched."""
-        widths = [self.fontMetrics().horizontalAdvance(widest) + _CELL_PADDING for widest in _WIDEST_CELLS]
-        spare = event.size().width() - sum(widths)
-        for place in _SPARED_COLUMNS:
-            self.setColumnHidden(place, spare < 0)
-            spare += widths[place] * (spare < 0)
-        for place, width in enumerate(widths):
-            if place != CAUSES_COLUMN:
-                self.setColumnWidth(place, width)
+        self._fit_columns()
         super().resizeEvent(event)
+
+    def _fit_columns(self) -> None:
+        """Columns fit the widest text that they can hold, so that they stand still as the list is searched."""
+        widths = {
+            place: self.fontMetrics().horizontalAdvance(widest) + _CELL_PADDING
+            for place, widest in enumerate(_WIDEST_CELLS)
+            if self._has_load or place not in (PEAK_COLUMN, LOST_COLUMN)
+        }
+        for place in _SPARED_COLUMNS:
+            if sum(widths.values()) > self.viewport().width():
+                widths.pop(place, None)
+        for place in range(len(_WIDEST_CELLS)):
+            self.setColumnHidden(place, place not in widths)
+            if place in widths and place != CAUSES_COLUMN:
+                self.setColumnWidth(place, widths[place])
 
     def _replace(self, columns: Sequence[Column], lines: list[tuple[object, Line]]) -> None:
         selected, header = set(self.selected_ids), self.horizontalHeader()

@@ -49,6 +49,11 @@ class PeriodEvents:
         """The load events, costliest first."""
         return sorted(self.load_events, key=lambda finding: -self.lost_mwh[finding.id])
 
+    def weightiest(self) -> list[Finding]:
+        """Those that lost energy, costliest first. If none did, all of them, longest first."""
+        costly = [finding for finding in self.costliest() if self.lost_mwh[finding.id] > 0]
+        return costly or sorted(self.findings, key=lambda finding: -finding.duration_ms)
+
 
 @dataclass(frozen=True)
 class PeriodSummary:

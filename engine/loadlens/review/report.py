@@ -28,7 +28,7 @@ class Report:
     summary: PeriodSummary
     machines: tuple[MachineRun, ...]
     details: tuple[EventDetail, ...]
-    """The one event, or the costliest few."""
+    """The one event, or the weightiest few."""
     made_ms: int
 
     @property
@@ -40,8 +40,8 @@ def period_report(folder: SiteFolder, period: Span, kind: ReportKind, task: Task
     if period.end_ms <= period.start_ms:
         raise InputError("The report's period ends before it starts. Give a later end.")
     events = events_within(folder, period)
-    costliest = [finding for finding in events.costliest()[:EVENTS_IN_DETAIL] if events.lost_mwh[finding.id] > 0]
-    details = [read_detail(folder, finding, with_similar=False) for finding in costliest if kind == ReportKind.PERIOD]
+    detailed = events.weightiest()[:EVENTS_IN_DETAIL] if kind == ReportKind.PERIOD else []
+    details = [read_detail(folder, finding, with_similar=False) for finding in detailed]
     report = _report(folder, kind, events, details, task)
     if not (len(report.summary.results) or events.findings):
         raise InputError("There is no data in the report's period. Choose a period that the exports cover.")

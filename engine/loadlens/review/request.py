@@ -74,5 +74,4 @@ def asked_report(
     events = events_within(folder, period)
     if not events.findings:
         raise InputError("There is no event in that period. Give another --from and --to.")
-    chosen = max(events.findings, key=lambda finding: (events.lost_mwh[finding.id], finding.duration_ms))
-    return event_report(folder, chosen.id, task)
+    return event_report(folder, events.weightiest()[0].id, task)
