@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from loadlens.base.archive import pack
-from loadlens.base.clock import local_time
 from loadlens.base.errors import InputError
 from loadlens.base.span import ALL_TIME
 from loadlens.base.task import UNWATCHED, Task
@@ -14,6 +13,7 @@ from loadlens.pipeline.csv_tables import EVENTS_NAME, ROWS_NAME
 from loadlens.pipeline.ingesting import order_reanalysis
 from loadlens.pipeline.live_tables import LiveTables
 from loadlens.pipeline.source import Source
+from loadlens.pipeline.spelled_times import spelled_time
 from loadlens.pipeline.watching import POLL_S, Polled, Watch
 from loadlens.store.errors import ReadOnlySite
 from loadlens.store.site_folder import SiteFolder
@@ -83,7 +83,7 @@ def _news(folder: SiteFolder, polled: Polled, *, is_catching_up: bool) -> list[s
         return [*(polled.report.sentences() if polled.report.files else ()), f"Caught up. New events: {len(raised):,}."]
     events = [record.event for id_ in raised if (record := folder.journal.event(id_))]
     return [
-        f"{local_time(event.raised_ms, folder.site.time.zone):%Y-%m-%d %H:%M:%S} {event.kind} event "
+        f"{spelled_time(event.raised_ms, folder.site.time.zone)} {event.kind} event "
         f"{event.equipment} {', '.join(event.diagnosis.decided)}".rstrip()
         for event in events
     ]

@@ -17,6 +17,7 @@ from loadlens.historian.merging import merged
 from loadlens.historian.samples import Samples
 from loadlens.pipeline.ingesting import catch_up, order_reanalysis
 from loadlens.pipeline.judging import Judged
+from loadlens.pipeline.spelled_times import spelled_span
 from loadlens.store.day_files import day_name
 from loadlens.store.sample_file import write_samples
 from loadlens.store.site_folder import SiteFolder
@@ -108,9 +109,8 @@ def _size(samples: Samples) -> int:
 
 
 def _told(folder: SiteFolder, span: Span, tags: Sequence[str] | None) -> str:
-    start, end = (f"{local_time(time_ms, folder.site.time.zone):%Y-%m-%d %H:%M:%S}" for time_ms in span)
     whose = "every tag" if tags is None else tags[0] if len(tags) == 1 else f"{len(tags):,} tags"
-    return f"Forgot the samples of {whose} from {start} until {end}"
+    return f"Forgot the samples of {whose} {spelled_span(span, folder.site.time.zone)}"
 
 
 def _drop_verdicts(folder: SiteFolder, span: Span) -> Judged:

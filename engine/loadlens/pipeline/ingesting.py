@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from loadlens.base.clock import DAY_MS, SECOND_MS, local_time
+from loadlens.base.clock import DAY_MS, SECOND_MS
 from loadlens.base.errors import InputError
 from loadlens.base.span import ALL_TIME, Span, covering, day_span, whole_days
 from loadlens.base.task import UNWATCHED, Task
@@ -17,6 +17,7 @@ from loadlens.historian.samples import Samples
 from loadlens.monitor.model import Model
 from loadlens.pipeline.doubts import Doubt, find_doubts
 from loadlens.pipeline.judging import Judged, Judging
+from loadlens.pipeline.spelled_times import spelled_span
 from loadlens.plant.site import Site
 from loadlens.store.day_files import day_name
 from loadlens.store.errors import DamagedFile
@@ -106,9 +107,8 @@ def import_files(folder: SiteFolder, paths: Iterable[Path], task: Task = UNWATCH
 def _log_import(intake: Intake, report: Report) -> None:
     """So that whoever finds the import to have been a mistake knows which span to forget."""
     if intake.changed:
-        zone = intake.folder.site.time.zone
-        first, last = (f"{local_time(time_ms, zone):%Y-%m-%d %H:%M:%S}" for time_ms in intake.changed)
-        intake.folder.journal.log(f"Imported {report.source}: samples from {first} until {last}")
+        when = spelled_span(intake.changed, intake.folder.site.time.zone)
+        intake.folder.journal.log(f"Imported {report.source}: samples {when}")
 
 
 def catch_up(folder: SiteFolder, task: Task = UNWATCHED) -> Judged:
