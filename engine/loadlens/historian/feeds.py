@@ -1,7 +1,7 @@
 """Telling a tag that is silent because it has not moved from one whose exports have stopped.
 
 A compressed export leaves a tag out until it moves. Tags that are exported together make a feed, which may run through
-many files, and a silent tag keeps its value only while its feed is alive.
+many files, and a silent tag keeps its value only while its feed is alive, or another whose header has listed it since.
 """
 
 import zlib
@@ -12,11 +12,12 @@ from dataclasses import replace
 import numpy as np
 
 from loadlens.base.arrays import Bools, Ints
-from loadlens.base.clock import DAY_MS
+from loadlens.base.clock import DAY_MS, HOUR_MS
 from loadlens.historian.reading.respelling import loose_name
-from loadlens.historian.samples import Block, Samples, distinct
+from loadlens.historian.samples import Block, Samples, distinct, run_starts
 
 LONGEST_HOLD_MS = 7 * DAY_MS
+LISTED_EVERY_MS = HOUR_MS
 _FEWEST_SILENCES = 10
 """A feed that has reported less often is a switch or a set point, which has no rhythm to go by."""
 _SILENCES_TO_END = 3
@@ -33,6 +34,13 @@ def headed_feed_number(tag: str) -> int:
     return _LAST_JOINING_FEED + feed_number(tag)
 
 
+def listing_times_ms(stamps_ms: Ints, listed_ms: int) -> Ints:
+    """When to put a table's header on record, if that was last done at `listed_ms`: its first stamp of each hour."""
+    firsts_ms = stamps_ms[run_starts(stamps_ms // LISTED_EVERY_MS)]
+    due_ms: Ints = firsts_ms[(firsts_ms < listed_ms) | (firsts_ms // LISTED_EVERY_MS > listed_ms // LISTED_EVERY_MS)]
+    return due_ms
+
+
 class Feeds:
     """A file may leave out its quiet tags, so a tag that it brings joins the feed of the file's first tag.
 
@@ -43,8 +51,8 @@ class Feeds:
         self.known = dict(known or {})
         """The feeds that each tag has come in, by the tag's own `feed_number`."""
 
-    def note(self, tag: str, feed: int) -> None:
-        if feed not in (feeds := self.known.get(number := feed_number(tag), ())):
+    def note(self, number: int, feed: int) -> None:
+        if feed not in (feeds := self.known.get(number, ())):
             self.known[number] = (*feeds, feed)
 
     def joined_up(self, samples: Samples) -> Samples:
@@ -52,8 +60,8 @@ class Feeds:
 
     def _by_feed(self, block: Block) -> Iterator[Block]:
         if is_headed := block.feed > _LAST_JOINING_FEED:
-            for tag in block.tags:
-                self.note(tag, block.feed)
+            for number in (*map(feed_number, block.tags), *block.listed):
+                self.note(number, block.feed)
         if is_headed or not (block.feed and block.tags):
             yield block
             return
@@ -62,6 +70,13 @@ class Feeds:
             tags_by_feed[self.known.setdefault(feed_number(tag), (files_feed,))[0]].add(tag)
         for feed, tags in tags_by_feed.items():
             yield replace(block.only(tags), feed=feed)
+
+
+def is_listed(listed_ms: Ints, sampled_ms: Ints, times_ms: Ints) -> Bools:
+    """At each of these rows, whether a header has listed a tag since the hour of its last sample."""
+    since_ms = np.maximum(sampled_ms // LISTED_EVERY_MS * LISTED_EVERY_MS, times_ms - LONGEST_HOLD_MS)
+    listed: Bools = listed_ms.searchsorted(times_ms, side="right") > listed_ms.searchsorted(since_ms)
+    return listed
 
 
 def is_alive(reported_ms: Ints, times_ms: Ints) -> Bools:

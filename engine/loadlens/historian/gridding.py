@@ -1,13 +1,12 @@
 """From samples to rows on the site's time grid. A row depends on no sample after its own time."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats, Ints
 from loadlens.base.clock import DAY_MS, SECOND_MS
-from loadlens.historian.feeds import LONGEST_HOLD_MS, is_alive
+from loadlens.historian.feeds import LONGEST_HOLD_MS, feed_number, is_alive, is_listed
 from loadlens.historian.merging import PRECISION, Series, merged_series
 from loadlens.historian.rows import Rows
 from loadlens.historian.samples import Samples, TagInfo, distinct, run_starts, sorted_union
@@ -68,15 +67,9 @@ def row_times_ms(stamps_ms: Ints, period_ms: int) -> Ints:
 
 def rows_at(times_ms: Ints, samples: Samples, tags: Sequence[str], period_ms: int) -> Rows:
     """A tag's value is the mean of its good samples in the period or, if it was silent, the sample that it holds."""
-
-    @cache
-    def feed_is_alive(feed: int) -> Bools:
-        stamps_ms = sorted_union([block.times_ms for block in samples.blocks if block.feed == feed])
-        return is_alive(row_times_ms(stamps_ms, period_ms), times_ms)
-
-    tags = tuple(dict.fromkeys(tags))
+    tags, lives = tuple(dict.fromkeys(tags)), _FeedLives(samples, times_ms, period_ms)
     parts = (part for series in merged_series(samples) for part in _without_blanks_among_held(series))
-    found = [(series.tags, _gridded(series, times_ms, period_ms, feed_is_alive)) for series in parts]
+    found = [(series.tags, _gridded(series, times_ms, period_ms, lives)) for series in parts]
     if len(found) == 1 and found[0][0] == tags:
         return Rows(times_ms, tags, found[0][1].T)
     lines = {tag: line for line, tag in enumerate(tags)}
@@ -99,6 +92,30 @@ def bearing_on(samples: Samples, since_ms: int) -> Samples:
     return Samples(tuple(blocks))
 
 
+class _FeedLives:
+    """In which of the rows each feed is alive."""
+
+    def __init__(self, samples: Samples, times_ms: Ints, period_ms: int) -> None:
+        self._blocks, self._times_ms, self._period_ms = samples.blocks, times_ms, period_ms
+        self._listings = [block for block in samples.blocks if block.listed]
+        self._alive: dict[int, Bools] = {}
+
+    def of(self, feed: int) -> Bools:
+        if feed not in self._alive:
+            stamps_ms = sorted_union([block.times_ms for block in self._blocks if block.feed == feed])
+            self._alive[feed] = is_alive(row_times_ms(stamps_ms, self._period_ms), self._times_ms)
+        return self._alive[feed]
+
+    def carry_on(self, tag: str, sampled_ms: Ints, rows: Bools) -> Bools:
+        """For each of these rows, whether a feed that is alive has taken over a tag that was last sampled then."""
+        number, carried = feed_number(tag), np.zeros(len(sampled_ms), np.bool_)
+        listings = [block for block in self._listings if number in block.listed]
+        for feed in {block.feed for block in listings}:
+            listed_ms = sorted_union([block.times_ms for block in listings if block.feed == feed])
+            carried |= self.of(feed)[rows] & is_listed(listed_ms, sampled_ms, self._times_ms[rows])
+        return carried
+
+
 def _without_blanks_among_held(series: Series) -> Iterator[Series]:
     """A watched table's first lines do not yet show that it is compressed, and their empty cells must end no hold."""
     if series.feeds.all() or not series.feeds.any():
@@ -116,7 +133,7 @@ def _row_of_each(stamps_ms: Ints, period_ms: int) -> Ints:
     return row_ms
 
 
-def _gridded(series: Series, times_ms: Ints, period_ms: int, feed_is_alive: Callable[[int], Bools]) -> Floats:
+def _gridded(series: Series, times_ms: Ints, period_ms: int, lives: _FeedLives) -> Floats:
     own_rows_ms = _row_of_each(series.times_ms, period_ms)
     starts = run_starts(own_rows_ms)
     means = series.values if len(starts) == len(own_rows_ms) else _means(series.values, starts)
@@ -131,8 +148,10 @@ def _gridded(series: Series, times_ms: Ints, period_ms: int, feed_is_alive: Call
     for feed in set(distinct(series.feeds).tolist()) - {0}:
         held = silent & (feeds == feed)
         values[:, held] = series.values[:, latest[held]]
-        if (ended := held & ~feed_is_alive(feed)).any():
-            values[:, ended] = np.where(_came_to_rest(series, latest[ended], times_ms[ended]), values[:, ended], np.nan)
+        if (ended := held & ~lives.of(feed)).any():
+            stands = _came_to_rest(series, latest[ended], times_ms[ended])
+            stands |= [lives.carry_on(tag, series.times_ms[latest[ended]], ended) for tag in series.tags]
+            values[:, ended] = np.where(stands, values[:, ended], np.nan)
     return values
 
 

@@ -29,9 +29,11 @@ class Block:
     """Shape (tags, times). NaN is a sample that was reported bad or missing."""
     feed: int = 0
     """Where a sample stands until its tag moves, the number of its feed: see `feeds`. Otherwise 0."""
+    listed: frozenset[int] = frozenset()
+    """The `feed_number` of each tag that the feed's header names at these times, whether or not it has samples."""
 
     def at(self, times: slice | Bools) -> Block:
-        return Block(self.times_ms[times], self.tags, self.values[:, times], self.feed)
+        return Block(self.times_ms[times], self.tags, self.values[:, times], self.feed, self.listed)
 
     def between(self, start_ms: int, end_ms: int) -> Block:
         first, last = self.times_ms.searchsorted((start_ms, end_ms))

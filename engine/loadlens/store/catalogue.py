@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from loadlens.historian.feeds import Feeds
+from loadlens.historian.feeds import Feeds, feed_number
 from loadlens.historian.samples import Samples, TagInfo
 from loadlens.store.day_files import DayFiles
-from loadlens.store.pulses import is_pulse
+from loadlens.store.pulses import is_pulse, listed_by
 from loadlens.store.sample_file import read_tags
 
 
@@ -20,13 +20,12 @@ class Catalogue:
     @classmethod
     def of_files(cls, files: DayFiles) -> Catalogue:
         """The samples' own files have no descriptions or units."""
-        listed = (pair for day in files.days() for pairs in files.read(day, read_tags) for pair in pairs)
-        found = [(tag, feed) for tag, feed in dict.fromkeys(listed) if not is_pulse(tag)]
+        found = dict.fromkeys(pair for day in files.days() for pairs in files.read(day, read_tags) for pair in pairs)
         feeds = Feeds()
         for tag, feed in found:
-            if feed:
-                feeds.note(tag, feed)
-        return cls({tag: TagInfo() for tag, _ in found}, feeds.known)
+            for number in listed_by([tag]) if is_pulse(tag) else [feed_number(tag)] if feed else []:
+                feeds.note(number, feed)
+        return cls({tag: TagInfo() for tag, _ in found if not is_pulse(tag)}, feeds.known)
 
     def tags_with(self, samples: Samples) -> dict[str, TagInfo]:
         """An export that lacks a description or a unit does not take it away."""

@@ -15,12 +15,12 @@ from loadlens.historian.feeds import LONGEST_HOLD_MS, Feeds, feed_number
 from loadlens.historian.gridding import bearing_on, row_times_ms, rows_at
 from loadlens.historian.merging import PRECISION, changes, merged
 from loadlens.historian.rows import Rows
-from loadlens.historian.samples import Samples, TagInfo, distinct
+from loadlens.historian.samples import Samples, TagInfo, distinct, sorted_union
 from loadlens.historian.strays import FEWEST_STAMPS, newest_believed_ms, stray_days
 from loadlens.store.catalogue import Catalogue
 from loadlens.store.day_files import DayFiles, Part
 from loadlens.store.json_file import JsonFile
-from loadlens.store.pulses import pulse_tag, with_pulses, without_pulses
+from loadlens.store.pulses import listing_tag, pulse_tag, with_pulses, without_pulses
 from loadlens.store.sample_file import Extent, read_extent, read_samples, write_samples
 
 MOST_DAYS = 10_000
@@ -146,8 +146,8 @@ class History:
 
     def remove(self, day: int, span: Span, tags: Sequence[str] | None = None) -> None:
         """Take these tags, or all, out of that part of a day. `list_tags_again` should follow the last day."""
-        parts, kept = self.files.parts(day), []
-        for block in without_pulses(self._read_day(day, None)).blocks:
+        parts, kept, blocks = self.files.parts(day), [], without_pulses(self._read_day(day, None)).blocks
+        for block in blocks:
             inside = block.between(*span).only(() if tags is None else set(block.tags).difference(tags))
             pieces = (
                 block.between(ALL_TIME.start_ms, span.start_ms),
@@ -156,6 +156,9 @@ class History:
             )
             kept += [piece for piece in pieces if piece.values.size]
         if kept:
+            for listing in (block for block in blocks if block.listed):
+                stamps_ms = sorted_union([block.times_ms for block in kept if block.feed == listing.feed])
+                kept.append(listing.at(np.isin(listing.times_ms, stamps_ms)))
             self.files.write(day, parts, partial(write_samples, merged(with_pulses(Samples(tuple(kept))))))
         else:
             self.files.remove(day)
@@ -180,7 +183,8 @@ class History:
 
     def _pulse_tags(self, tags: Sequence[str]) -> set[str]:
         feeds = self._catalogue.read().feeds
-        return {pulse_tag(feed) for tag in tags for feed in feeds.get(feed_number(tag), ())} if feeds else set()
+        known = [(feed, number) for number in map(feed_number, tags if feeds else ()) for feed in feeds.get(number, ())]
+        return {tag for feed, number in known for tag in (pulse_tag(feed), listing_tag(feed, number))}
 
     def _changes(self, day: int, samples: Samples) -> Samples:
         stamps_ms = samples.stamps_ms()

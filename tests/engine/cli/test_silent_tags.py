@@ -1,6 +1,7 @@
 """Exports in which a tag falls silent, because it has not moved or because its file has ended."""
 
 import random
+from itertools import zip_longest
 
 import pandas as pd
 import pytest
@@ -25,7 +26,7 @@ def long(**columns):
 
 
 def pairs(**columns):
-    rows = zip(*columns.values(), strict=False)
+    rows = zip_longest(*columns.values(), fillvalue=("", ""))
     return [",".join(f"time,{tag}" for tag in columns) + "\n", *(",".join(sum(row, ())) + "\n" for row in rows)]
 
 
@@ -111,5 +112,49 @@ def test_a_tag_that_moves_to_a_file_of_its_own_ends_with_that_file(tmp_path, tog
     )
     assert analysis.events == ()
     assert (set(rows.load_state[70:230]), set(rows.load_state[265:])) == ({"following"}, {"no data"})
+    catch_up(tmp_path, Source(SITE, None))
+    assert_equals_analyze(tmp_path, Source(SITE, None))
+
+
+def resting_command(shape, order, rows):
+    """The command moves once, in the first row of all."""
+    own = {tag: column(tag, rows, 0.6 if shape is sparse else 1) for tag in order}
+    return shape(**own | {"AGC": column("AGC", slice(1)) if not rows.start else []})
+
+
+@pytest.mark.parametrize("most_bytes", [1, 1 << 30])
+@pytest.mark.parametrize("shape", [sparse, pairs])
+@pytest.mark.parametrize("later_order", ["AGC MW AIR FEED", "AIR FEED MW AGC", "CURRENT AGC MW AIR"])
+def test_a_quiet_tag_is_held_by_any_later_header_that_lists_it(tmp_path, monkeypatch, most_bytes, shape, later_order):
+    monkeypatch.setattr(gridded_files, "MOST_BYTES_IN_MEMORY", most_bytes)
+    _, rows = analysed(
+        tmp_path,
+        b=resting_command(shape, later_order.split(), slice(240, 600)),
+        a=resting_command(shape, ["MW", "AGC", "FEED", "AIR"], EARLY),
+        c=pairs(PRESSURE=column("PRESSURE")),
+    )
+    assert rows.command_mw[:595].tolist() == pytest.approx([float(TABLE[0][1])] * 595)
+    assert rows.command_mw[615:].isna().all()
+    catch_up(tmp_path, Source(SITE, None))
+    assert_equals_analyze(tmp_path, Source(SITE, None))
+
+
+def test_a_quiet_tag_is_held_on_after_a_stretch_that_was_exported_again_in_another_order(tmp_path):
+    again = sparse(AGC=column("AGC", slice(130, 131)), **{tag: column(tag, slice(130, 170), 0.6) for tag in TAGS[1:4]})
+    _, rows = analysed(tmp_path, a=resting_command(sparse, ["MW", "AGC", "FEED", "AIR"], slice(None)), b=again)
+    assert rows.command_mw.notna().all()
+
+
+@pytest.mark.parametrize("together", [long, pairs])
+@pytest.mark.parametrize("first_tags", [("MW", "AGC", "FEED", "AIR"), ("AGC", "AIR", "MW", "FEED")])
+def test_tags_that_are_split_among_files_of_pairs_end_with_their_own_file(tmp_path, together, first_tags):
+    analysis, rows = analysed(
+        tmp_path,
+        a=together(**{tag: column(tag, slice(60)) for tag in first_tags}),
+        b=pairs(**{tag: column(tag, slice(60, None)) for tag in ("AGC", "AIR")}),
+        c=pairs(**{tag: column(tag, slice(60, 240)) for tag in ("MW", "FEED")}),
+    )
+    assert analysis.events == ()
+    assert (set(rows.load_state[10:240]), set(rows.load_state[245:])) == ({"following"}, {"no data"})
     catch_up(tmp_path, Source(SITE, None))
     assert_equals_analyze(tmp_path, Source(SITE, None))

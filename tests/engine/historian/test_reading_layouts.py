@@ -264,7 +264,7 @@ def test_only_tags_with_times_of_their_own_hold_their_values(tmp_path, text, is_
 def test_an_empty_cell_in_a_compressed_wide_export_is_no_sample(tmp_path):
     lines = [f"{1773529080 + step},{'' if step % 2 else step},{step if step % 3 == 1 else ''}" for step in range(12)]
     blocks = read_export(write(tmp_path, "\n".join(["time,A,B", *lines]))).samples.blocks
-    assert {block.tags: block.values.tolist() for block in blocks} == {
+    assert {block.tags: block.values.tolist() for block in blocks if block.tags} == {
         ("A",): [[0, 2, 4, 6, 8, 10]],
         ("B",): [[1, 4, 7, 10]],
     }

@@ -61,6 +61,18 @@ def name_channels(
     return _with_names(head, groups, found)
 
 
+def listed_tags(head: Head, groups: list[Group]) -> tuple[str, ...]:
+    """In the header's order. A pair of columns with no samples has no channel, but stands in the same row."""
+    names = {channel.column: channel.name for group in groups for channel in group.channels}
+    used = {column for group in groups for column in group.columns}
+    idle = [column for column in range(head.width) if column not in used and not head.has_values[column]]
+    for row in head.header_rows if idle else ():
+        cells = [_specific(_without_ending(tidy_name(cell))) for cell in head.rows[row]]
+        if groups[0].channels[0].name in cells:
+            names = {column: cells[column] for column in idle if cells[column]} | names
+    return tuple(dict.fromkeys(names[column] for column in sorted(names)))
+
+
 def _names_row(head: Head, rows: list[HeaderRow], known: Collection[str], names_line: int | None) -> HeaderRow | None:
     if len(rows) < 2:
         return next(iter(rows), None)

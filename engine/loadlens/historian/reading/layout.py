@@ -100,6 +100,8 @@ class Layout:
     """Where a second time column shows it."""
     unread: tuple[Channel, ...] = ()
     """Tags of a wide table that nobody has asked for."""
+    listed: tuple[str, ...] = ()
+    """The tags in the header of a table that is not long, with those of column pairs that have no samples."""
 
     @property
     def shape(self) -> Shape:

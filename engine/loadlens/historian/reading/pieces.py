@@ -11,7 +11,7 @@ import numpy as np
 from loadlens.base.arrays import Bools, Ints
 from loadlens.base.arrow import from_numbers
 from loadlens.historian.export import Export, Report
-from loadlens.historian.feeds import feed_number, headed_feed_number
+from loadlens.historian.feeds import feed_number, headed_feed_number, listing_times_ms
 from loadlens.historian.reading.arrow import Table, bytes_of, columns_at, texts_at
 from loadlens.historian.reading.blocks import sample_blocks, table_block
 from loadlens.historian.reading.cleaning import count_missing, good_numbers
@@ -70,8 +70,16 @@ class PieceReader:
             rows = self._usable_rows(group, wall)
             if len(rows.positions):
                 self._read_group(group, rows)
+        if len(self.layout.listed) > 1 and any(block.feed for block in self._blocks):
+            self._list_header()
         report = Report((), self._good_samples, +self._dropped, tuple(self._notes))
         return Export(Samples(tuple(self._blocks), self._info), report)
+
+    def _list_header(self) -> None:
+        times_ms = listing_times_ms(Samples(tuple(self._blocks)).stamps_ms(), self.memory.listed_ms)
+        if len(times_ms):
+            listed, self.memory.listed_ms = frozenset(map(feed_number, self.layout.listed)), int(times_ms[-1])
+            self._blocks.append(Block(times_ms, (), np.empty((0, len(times_ms))), self.memory.feed, listed))
 
     def _usable_rows(self, group: Group, wall: WallTimes) -> _TimedRows:
         table, is_timed = self.piece.table, np.isfinite(wall.local_ms)
@@ -150,9 +158,8 @@ class PieceReader:
         return [table_block(times_ms, tags, values, worded, self._feed(tags[0]) if has_own_times else 0)]
 
     def _feed(self, first_tag: str) -> int:
-        # Column pairs are not headed: a pair without samples is not in the layout.
-        number = headed_feed_number if self.layout.shape == "wide" else feed_number
-        self.memory.feed = self.memory.feed or number(first_tag)
+        listed = self.layout.listed
+        self.memory.feed = self.memory.feed or (headed_feed_number(listed[0]) if listed else feed_number(first_tag))
         return self.memory.feed
 
     def _check_for_misreading(self, group: Group, rows: _TimedRows, kept_share: float) -> None:

@@ -32,6 +32,8 @@ class Memory:
 
     date_order: Order | None = None
     feed: int = 0
+    listed_ms: int = 0
+    """When the table's header was last put on record."""
     quality: Scheme | None = None
     dates_above: dict[int, tuple[str, float]] = field(default_factory=dict)
     """By date column, the last date written and the last time of day under it."""

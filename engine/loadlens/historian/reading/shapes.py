@@ -13,7 +13,7 @@ from loadlens.base.errors import InputError
 from loadlens.historian.reading import words
 from loadlens.historian.reading.clocks import TimeColumn, find_time_columns, make_clock, witnessed_order
 from loadlens.historian.reading.head import Head, Kind, study_head
-from loadlens.historian.reading.header_rows import name_channels
+from loadlens.historian.reading.header_rows import listed_tags, name_channels
 from loadlens.historian.reading.layout import Clock, Group, Layout, TagColumns
 from loadlens.historian.reading.limits import MOST_TAGS, too_many_tags
 from loadlens.historian.reading.long_tables import find_long_columns
@@ -101,6 +101,7 @@ def _layout(head: Head, groups: list[Group], notes: list[str], tag_columns: TagC
         analog_columns=frozenset(column for column in values if not tag_columns and _is_analog(head, column)),
         decimal=_proven_decimal(head, values),
         notes=tuple(notes),
+        listed=() if tag_columns else listed_tags(head, groups),
     )
 
 
