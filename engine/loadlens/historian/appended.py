@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import zlib
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
+from itertools import product
 from pathlib import Path
 
 from loadlens.base.errors import InputError
@@ -59,6 +61,27 @@ def read_appended(path: Path, site: Site, bookmark: Bookmark | None, finished: b
         raise placed(error, path.name, path) from None
     export, bookmark = read or _read_whole(path, source, site, bookmark)
     return Respeller(site_tags(site)).respelled(export), bookmark
+
+
+def misread_samples(path: Path, site: Site, bookmark: Bookmark | None, guessed: Bookmark) -> set[tuple[int, str]]:
+    """The times and tags that the file gave when it ended at `guessed`, and does not give now that it goes on."""
+    source = _steadied(file_source(path))
+    if not is_bare_text(source) or not _is_intact(source, guessed):
+        return set()
+
+    def samples_in(text: Source) -> set[tuple[int, str]]:
+        with suppress(InputError):
+            export, _ = _read_text(text, site, bookmark or Bookmark(), finished=True)
+            blocks = Respeller(site_tags(site)).respelled(export).samples.blocks
+            return {sample for block in blocks for sample in product(block.times_ms.tolist(), block.tags)}
+        return set()
+
+    end = guessed.offset
+    as_it_was = replace(
+        source, size=end, read=lambda offset, size: source.read(offset, min(size, max(end - offset, 0)))
+    )
+    # Lines that can no longer be read at all prove nothing against their samples.
+    return samples_in(as_it_was) - now if (now := samples_in(source)) else set()
 
 
 def _read_if_by_lines(source: Source, site: Site, bookmark: Bookmark, finished: bool) -> tuple[Export, Bookmark] | None:

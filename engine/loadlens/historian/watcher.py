@@ -8,7 +8,7 @@ from pathlib import Path
 from loadlens.base.clock import SECOND_MS, now_ms
 from loadlens.base.errors import InputError
 from loadlens.base.task import UNWATCHED, Task
-from loadlens.historian.appended import Bookmark, read_appended
+from loadlens.historian.appended import Bookmark, misread_samples, read_appended
 from loadlens.historian.export import Export, join_exports
 from loadlens.historian.folder_scan import FolderScan, Signature
 from loadlens.plant.site import Site
@@ -29,6 +29,8 @@ class FileState:
     bookmark: Bookmark | None
     is_settled: bool
     """It was read after a quiet spell, so no rewrite can hide behind an unchanged size and time."""
+    guessed: Bookmark | None = None
+    """How far it was read past the bookmark, on the guess that it was finished."""
 
 
 @dataclass
@@ -37,6 +39,8 @@ class Batch:
     files: dict[str, FileState | None] = field(default_factory=dict)
     """By name within the folder, to be saved once the samples are. None for a file that has gone."""
     size_bytes: int = 0
+    misread: set[tuple[int, str]] = field(default_factory=set)
+    """The times and tags of earlier samples that have proved to be none, to be taken out before these go in."""
 
     @property
     def export(self) -> Export:
@@ -88,10 +92,10 @@ class FolderWatcher:
             # New settings may answer what a refused file could not settle.
             self._due |= {name: failure.refused for name, failure in self._failures.items() if failure.refused}
             self._failures, self._site = {}, site
-        batch, bookmarks = Batch(), self._earlier_bookmarks()
+        batch, earlier = Batch(), self._earlier_states()
         names = sorted(self._due, key=lambda name: (self._due[name].changed_ns, name))
         for name in task.each("Reading", [name for name in names if self._needs_reading(name)]):
-            for export, state in self._read(name, site, bookmarks[name]):
+            for export, state in self._read(name, site, earlier[name], batch.misread):
                 batch.exports.append(export)
                 batch.files[name] = state
                 batch.size_bytes += sum(block.values.nbytes for block in export.samples.blocks)
@@ -140,19 +144,27 @@ class FolderWatcher:
             return now_ms() - self._due[name].changed_ns // 1_000_000 >= SETTLED_AFTER_S * SECOND_MS
         return self._clock_s() - self._unsettled_since_s.setdefault(name, self._clock_s()) >= SETTLED_AFTER_S
 
-    def _read(self, name: str, site: Site, bookmark: Bookmark | None) -> Iterator[tuple[Export, FileState]]:
+    def _read(
+        self, name: str, site: Site, earlier: FileState | None, misread: set[tuple[int, str]]
+    ) -> Iterator[tuple[Export, FileState]]:
         path, signature = self._folder / name, self._due[name]
+        bookmark, guessed = (earlier.bookmark, earlier.guessed) if earlier else (None, None)
         try:
+            if guessed and (found := misread_samples(path, site, bookmark, guessed)):
+                misread |= found
+                bookmark = None  # they may have replaced good samples
             is_quiet, more = self._is_quiet(name), True
             while more:
                 export, bookmark = read_appended(path, site, bookmark)
                 more = bookmark.more
                 is_whole = not more and bookmark.offset >= signature.size_bytes
-                yield export, FileState(signature, bookmark, is_settled=is_whole and is_quiet)
+                guessed = guessed if guessed and bookmark.offset < guessed.offset else None
+                yield export, FileState(signature, bookmark, is_whole and is_quiet, guessed)
             if is_quiet and not is_whole:
                 # The bookmark stays before this line, so that it is read again if it turns out to be unfinished.
-                export, _ = read_appended(path, site, bookmark, finished=True)
-                yield export, FileState(signature, bookmark, is_settled=True)
+                export, later = read_appended(path, site, bookmark, finished=True)
+                guessed = later if export.samples.blocks else guessed
+                yield export, FileState(signature, bookmark, is_settled=True, guessed=guessed)
         except InputError as error:
             self._fail(name, str(error), signature)
         except OSError as error:
@@ -160,12 +172,11 @@ class FolderWatcher:
         else:
             self._failures.pop(name, None)
 
-    def _earlier_bookmarks(self) -> dict[str, Bookmark | None]:
+    def _earlier_states(self) -> dict[str, FileState | None]:
         """For each file that is due, under its name or the one that it had before a rotation."""
         states = {name: self._files[name] for name in (*self._gone, *self._due) if name in self._files}
         by_id = {state.signature.file_id: state for state in states.values() if state.signature.file_id}
-        found = {name: by_id.get(signature.file_id) or states.get(name) for name, signature in self._due.items()}
-        return {name: state.bookmark if state else None for name, state in found.items()}
+        return {name: by_id.get(signature.file_id) or states.get(name) for name, signature in self._due.items()}
 
     def _fail(self, name: str, message: str, refused: Signature | None) -> None:
         told_from_s = self._clock_s() + (0 if self._is_first_poll else REPORTED_AFTER_S)

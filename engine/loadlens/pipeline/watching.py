@@ -4,15 +4,19 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from loadlens.base.errors import InputError
+from loadlens.base.span import Span
 from loadlens.base.task import UNWATCHED, Task
 from loadlens.historian.export import Report
 from loadlens.historian.watcher import Batch, FileState, FolderWatcher
 from loadlens.pipeline.doubts import Doubt
+from loadlens.pipeline.forgetting import forget_samples
 from loadlens.pipeline.ingesting import Intake, doubts_about
 from loadlens.pipeline.judging import Judged
 from loadlens.store.site_folder import SiteFolder
@@ -62,9 +66,10 @@ class Watch:
         judged, report, failure = Judged(), Report(), None
         try:
             for batch in self._watcher.poll(self._folder.site, task.part(0, 0.6)):
+                judged += self._take_out(batch.misread)
                 report += self._store(batch)
             if self._has_work:
-                judged = self._intake.judge(task.part(0.6, 1))
+                judged += self._intake.judge(task.part(0.6, 1))
                 self._has_work, self._doubts_are_stale = False, True
             self._renew_doubts()
         except InputError as error:
@@ -73,6 +78,13 @@ class Watch:
             failure = f"{self._folder.path} cannot be written ({error.strerror}). Exports wait until it can be."
         problems = (*filter(None, [failure]), *self._watcher.problems, *self._folder.warnings())
         return Polled(judged, report, problems, self._doubts, failure)
+
+    def _take_out(self, misread: set[tuple[int, str]]) -> Judged:
+        judged = Judged()
+        for time_ms, samples in groupby(sorted(misread), itemgetter(0)):
+            if tags := [tag for _, tag in samples if tag in self._folder.history.info]:
+                judged += forget_samples(self._folder, Span(time_ms, time_ms + 1), tags).judged
+        return judged
 
     def _store(self, batch: Batch) -> Report:
         export = batch.export

@@ -226,3 +226,41 @@ def test_exports_are_never_changed_and_a_site_inside_the_folder_is_not_read(fold
     assert watch.poll().report.files == ("export.csv",)
     assert Watch(folder, tmp_path).poll().report.files == ()
     assert (export.read_bytes(), export.stat().st_mtime_ns) == before
+
+
+@pytest.mark.parametrize(
+    "details",
+    ["Exported,2024-01-08 09:00,2\n", "2024-01-08 09:00,2\n", "From,2024-01-08 00:00,1\nTo,2024-01-08 09:00,2"],
+)
+@pytest.mark.parametrize("restarts", [False, True])
+def test_details_that_stall_before_their_header_leave_no_sample(share, details, restarts):
+    share.append("live.csv", details)
+    share.poll()
+    assert share.poll(after_s=SETTLED_AFTER_S).report.good_samples
+    if restarts:
+        share.restart()
+    share.append("live.csv", "\n", HEADER, *LINES)
+    assert share.poll().problems == ()
+    assert share.folder.history.tags == TAGS
+    assert_judged_as_in_one_go(share.folder, SAMPLES)
+
+
+def test_a_line_that_stalls_inside_its_tags_name_leaves_no_sample(share):
+    share.append("live.csv", "time,value,tag\n2024-01-08 00:00,1,FEED\n2024-01-08 00:01,2,FE")
+    share.poll()
+    share.poll(after_s=SETTLED_AFTER_S)
+    share.append("live.csv", "ED\n")
+    share.poll()
+    rows = share.folder.history.rows(*ALL_TIME)
+    assert (rows.tags, rows.values.tolist()) == (("FEED",), [[1], [2]])
+
+
+@pytest.mark.parametrize("mode", ["a", "w"])
+def test_a_short_table_with_no_header_keeps_its_samples_when_its_file_moves_on(share, mode):
+    for minute in range(3):
+        with (share.path / "live.csv").open(mode) as file:
+            file.write(f"FEED,2024-01-08 00:0{minute},{minute}.5\n")
+        assert share.poll().problems == ()
+        assert len(share.folder.history.rows(*ALL_TIME)) == minute
+        share.poll(after_s=SETTLED_AFTER_S)
+    assert share.folder.history.rows(*ALL_TIME).column("FEED").tolist() == [0.5, 1.5, 2.5]
