@@ -25,8 +25,10 @@ _HEADINGS = {
     "end": re.compile(
         r"(?:event)?(?:end(?:ed)?|stop|finish|to|until|结束)(?:at|date|time|datetime|timestamp|时间|日期)?"
     ),
-    "causes": re.compile(r"(?:root)?(?:cause|label|fault|reason)s?|(?:故障)?原因|标签"),
+    "causes": re.compile(r"(?:(?:root)?(?:cause|label|fault|reason)s?|(?:故障)?原因|标签)\d?"),
 }
+_SURE_CAUSES = re.compile("cause|原因")
+"""Beside such a column, one headed 'label' or 'fault' holds something else."""
 _DETAILS = {
     "note": re.compile(r"(?:operator|shift)?(?:note|comment|remark|detail|description|observation)s?|备注|说明|描述"),
     "work_order": re.compile(r"(?:workorder|wo|ticket)(?:no|number|id)?|工单号?"),
@@ -34,8 +36,9 @@ _DETAILS = {
     "event_kind": re.compile("eventkind"),
     "event_equipment": re.compile("eventequipment"),
 }
-_NORMAL_WORDS = {NORMAL, "healthy", "ok", "none", "nofault", "正常"}
-_OTHER_SEPARATORS = re.compile(r"[;,、+/]")
+_NORMAL_WORDS = {NORMAL, "healthy", "ok", "none", "nofault", "normaloperation", "正常", "正常运行", "无"}
+_UNKNOWN_WORDS = {UNKNOWN, "?", "n/a", "#n/a", "未知", "不明"}
+_OTHER_SEPARATORS = re.compile(r"[;,、+/&]| and ")
 
 
 @dataclass(frozen=True)
@@ -97,10 +100,20 @@ def _label_rows(table: list[list[str]]) -> list[_Row] | None:
             if "date" in found and len(columns["start"]) == len(columns["end"]) == 1:
                 columns |= {name: [found.index("date"), *columns[name]] for name in ("start", "end")}
             columns |= _columns(found, _DETAILS)
+            columns["causes"] = [at for at in columns["causes"] if _SURE_CAUSES.search(found[at])] or columns["causes"][
+                :1
+            ]
             lines = enumerate(table[top + 1 :], top + 2)
             filled = ((line, cells) for line, cells in lines if any(map(word_of, cells)) and cells != header)
-            return [_row(line, cells, len(header), columns) for line, cells in filled if not cells[0].startswith("#")]
+            rows = ((cells[0], _row(line, cells, len(header), columns)) for line, cells in filled)
+            # '#1' is how plants number their units and heaters.
+            return [row for first, row in rows if not first.startswith("#") or _is_label(first, row)]
     return None
+
+
+def _is_label(first_cell: str, row: _Row) -> bool:
+    """Unlike a remark, or a label whose start is struck out."""
+    return first_cell[1:2].isdigit() and not row.start.startswith("#") and bool(row.start and row.end)
 
 
 def _columns(words: list[str], headings: Mapping[str, re.Pattern[str]]) -> dict[str, list[int]]:
@@ -114,8 +127,8 @@ def _row(line: int, cells: list[str], width: int, columns: Mapping[str, list[int
         cells[width - 1] = ", ".join(filter(None, cells[width - 1 :]))
     start, end = (_joined_time([cells[column] for column in columns[name]]) for name in ("start", "end"))
     details = {name: "\n".join(filter(None, (cells[column] for column in columns[name]))) for name in _DETAILS}
-    causes = cells[columns["causes"][0]] or (UNKNOWN if details["note"] else "")
-    return _Row(line, start, end, causes, details)
+    causes = CAUSE_SEPARATOR.join(filter(None, (cells[column] for column in columns["causes"])))
+    return _Row(line, start, end, causes or (UNKNOWN if details["note"] else ""), details)
 
 
 def _joined_time(cells: list[str]) -> str:
@@ -126,7 +139,7 @@ def _joined_time(cells: list[str]) -> str:
 
 
 def _names(cell: str) -> list[str]:
-    names = (" ".join(name.split()).rstrip(".。") for name in re.split(r"[|｜]", cell))
+    names = (" ".join(name.split()).rstrip(".。") for name in re.split(r"[|｜\n]", cell))
     return list(filter(None, names))
 
 
@@ -144,7 +157,7 @@ def _spellings(names: Iterable[str]) -> dict[str, str]:
 
 def _catalogued(key: str) -> str:
     """Empty for a cause of the site's own."""
-    return cause.name if (cause := find_cause(key)) else UNKNOWN if key == UNKNOWN else ""
+    return cause.name if (cause := find_cause(key)) else UNKNOWN if key in _UNKNOWN_WORDS else ""
 
 
 def _causes(cell: str, spellings: Mapping[str, str], place: str) -> tuple[str, ...]:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
 from loadlens.base.errors import InputError
+from loadlens.historian.reading.respelling import loose_name
 from loadlens.historian.table_file import read_tables
 from loadlens.plant.roles import COMMAND_ROLE, OUTPUT_ROLE, find_role, role_spelled
 from loadlens.plant.site import Site
@@ -42,18 +44,24 @@ class TagList:
 
 
 def read_tag_list(path: Path, tags: Sequence[str]) -> TagList:
-    spelled = {tag.casefold(): tag for tag in tags}
+    # Of tags that differ only in a unit or in spaces, each goes by its own name.
+    spelled = {loose_name(tag): tag for tag in tags} | {tag.casefold(): tag for tag in tags}
+
+    @cache
+    def tag_in(cell: str) -> str | None:
+        return spelled.get(cell.casefold()) or spelled.get(loose_name(cell))
+
     table = max(
         read_tables(path),
-        key=lambda lines: sum(cell.casefold() in spelled for line in lines for cell in line),
+        key=lambda lines: sum(bool(tag_in(cell)) for line in lines for cell in line),
         default=[],
     )
     columns = [list(column) for column in zip_longest(*table, fillvalue="")]
-    names = _take_best(columns, lambda column: len({cell.casefold() for cell in column} & spelled.keys()))
+    names = _take_best(columns, lambda column: len(set(map(tag_in, column)) - {None}))
     if not names:
         example = f", such as '{tags[0]}'" if tags else ""
         raise InputError(f"{path} names none of the tags in the exports. Give it a column of their names{example}.")
-    lines = {spelled[name.casefold()]: line for line, name in enumerate(names) if name.casefold() in spelled}
+    lines = {tag: line for line, name in enumerate(names) if (tag := tag_in(name))}
     above = min(lines.values())
 
     def count(is_of_kind: Callable[[str], object]) -> Callable[[list[str]], float]:

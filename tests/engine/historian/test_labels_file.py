@@ -25,6 +25,9 @@ FIRST, SECOND = "2026-03-14 10:00,2026-03-14 11:00", "2026-03-14 11:00,2026-03-1
         f"Faults in March\n\nStart Time, End Time, Cause\n{FIRST}, Normal.\n,,\n{SECOND}, WET COAL | mill c  choking",
         f"start,end,causes\n{FIRST},normal\n{SECOND},Wet coal,Mill C choking\n",
         f"开始时间,结束时间,原因\n{FIRST},正常\n{SECOND},Wet coal；Mill C choking\n",
+        f"unit,start,end,causes\n#1机组,{FIRST},无\n# checked\n#1,{SECOND},Wet coal & Mill C choking\n",
+        f'start,end,causes\n{FIRST},Normal operation\n#{FIRST},Slagging\n{SECOND},"Wet coal\nMill C choking"\n',
+        f"label,start,end,cause 1,cause 2\nE1,{FIRST},normal,\nE2,{SECOND},Wet coal,Mill C choking\n",
         "Cause;Note;From;To\nok;;14.03.2026 10:00;14.03.2026 11:00\n"
         "Wet coal|Mill C choking;a, b;14.03.2026 11:00;14.03.2026 12:00\n",
         "Start date,Start time,End date,End time,Causes\n3/14/26,10:00 AM,3/14/26,11:00 AM,normal\n"
@@ -49,6 +52,11 @@ def test_labels_are_found_on_any_sheet_of_a_workbook(tmp_path):
 def test_a_sites_own_cause_keeps_its_first_spelling_and_its_commas(tmp_path):
     text = f'start,end,causes\n{FIRST},"Leak, north side"\n{SECOND},"LEAK, North Side"\n'
     assert {label.causes for label in read_labels(write(tmp_path, text), SITE)} == {("Leak, north side",)}
+
+
+@pytest.mark.parametrize("cell", ["?", "N/A", "#N/A", "不明"])
+def test_a_cause_that_nobody_knows_is_no_cause_of_its_own(tmp_path, cell):
+    assert read_labels(write(tmp_path, f"start,end,causes\n{FIRST},{cell}\n"), SITE)[0].causes == ("unknown",)
 
 
 def test_written_labels_read_back_and_stay_text_in_a_spreadsheet(tmp_path):

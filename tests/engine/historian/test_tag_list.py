@@ -65,3 +65,9 @@ def test_roles_in_the_list_replace_a_tags_earlier_role(tmp_path):
 def test_a_list_of_no_use_says_why(tmp_path, lines, cause):
     with pytest.raises(InputError, match=cause):
         read_tag_list(written(tmp_path / "tags.csv", lines), TAGS)
+
+
+def test_a_tag_is_found_as_loosely_as_in_an_export(tmp_path):
+    lines = [["\\\\PI1\\U1_MW", "Gross load"], ["a feed", "Coal flow"], ["P (bar)", "In bar"], ["P", "In MPa"]]
+    listed = read_tag_list(written(tmp_path / "tags.csv", lines), ("U1_MW", "A_FEED", "P", "P (bar)"))
+    assert listed.descriptions == {"U1_MW": "Gross load", "A_FEED": "Coal flow", "P (bar)": "In bar", "P": "In MPa"}
