@@ -101,6 +101,18 @@ LAYOUTS = {
     "pairs named over their times": (
         f"MW,,,AMPS,\nNumber of Values:,3,,Number of Values:,2\n{T1},601.25,,{T1},51.5\n{T2},602.5,,{T3},52\n{T3},603\n"
     ),
+    "pairs whose first tag has no samples": (
+        f"OIL,,MW,,AMPS,\nNo more values:,,{T1},601.25,{T1},51.5\n,,{T2},602.5,{T3},52\n,,{T3},603,,\n"
+    ),
+    "long with its tags in merged cells": (
+        f"Tag,Time,Value\nMW,{T1},601.25\n,{T2},602.5\n,{T3},603\nAMPS,{T1},51.5\n,{T3},52\n"
+    ),
+    "long with ranges, in Chinese": long(
+        "点名,时间,量程上限,工程值,数据状态", "{tag},{time},700,{value},{quality}", "正常", "通讯中断"
+    ),
+    "long with a flag for bad": long("Tag,Time,Value,IsBad", "{tag},{time},{value},{quality}", "False", "True"),
+    "PI's dates on Chinese Windows": "time,MW,AMPS\n" + ROWS.replace("2026-03-14", "14-3月-26"),
+    "a Chinese weekday in the time": "time,MW,AMPS\n" + ROWS.replace("2026-03-14", "2026/3/14 星期六"),
     "pairs under a row of tags": (
         f"MW,,AMPS,\nTimestamp,Value,Timestamp,Value\n{T1},601.25,{T1},51.5\n{T2},602.5,{T3},52\n{T3},603,,\n"
     ),
@@ -153,6 +165,26 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_gives_the_same_samples(tmp_path, layout):
     assert read(tmp_path, LAYOUTS[layout]) == TABLE
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        ("MW,\nNumber of Values:,2", "{},{}"),
+        ("OIL,,MW,\nNumber of Values:,0,Number of Values:,2", ",,{},{}"),
+        ("MW,,OIL,\nTime,Value,Time,Value", "{},{},,"),
+        ("MW,,OIL,", "{},{},No more values:,"),
+        ("Load report,,Unit 1\nTag: MW\nTime,Value", "{},{}"),
+    ],
+)
+def test_the_only_pair_with_samples_keeps_its_name(tmp_path, header, line):
+    text = "\n".join([header, line.format(T1, 601.25), line.format(T2, 602.5)])
+    assert read(tmp_path, text) == {"MW": {T1: 601.25, T2: 602.5}}
+
+
+def test_epoch_counts_that_a_spreadsheet_has_rounded_are_refused(tmp_path):
+    with pytest.raises(InputError, match="cut short"):
+        read(tmp_path, "time,MW\n" + "".join(f"1.7734{8 + step // 5}E+12,60{step}\n" for step in range(10)))
 
 
 def test_the_published_and_reconstructed_exports_are_read_right(shared, loadlens_path, monkeypatch):

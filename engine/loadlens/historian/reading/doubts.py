@@ -13,6 +13,8 @@ from loadlens.historian.reading.layout import Layout
 from loadlens.historian.reading.questions import FORMAT_FIRST, Question, quoted
 
 _COARSE_MS = 15 * MINUTE_MS
+_CUTS_MS = (MINUTE_MS, 10**7)
+"""What a spreadsheet rounds to: a time shown without seconds, and an epoch count shown as 1.77348E+12."""
 
 
 def check_for_tag_column(
@@ -53,7 +55,7 @@ def _tells_repeats_apart(local_ms: Floats, tags: Ints, labels: Ints) -> bool:
 def notes_on_shared_times(local_ms: Floats, kept_share: float, cite: Callable[[int], str]) -> list[str]:
     """Lines repeated by overlapping exports are far apart. Neighbours that share a time have lost part of it."""
     steps_ms = np.abs(np.diff(local_ms))
-    if 4 * np.count_nonzero(steps_ms == 0) < len(local_ms) or np.any(local_ms % MINUTE_MS):
+    if 4 * np.count_nonzero(steps_ms == 0) < len(local_ms) or all(np.any(local_ms % cut) for cut in _CUTS_MS):
         return []
     cited = cite(int(np.argmax(steps_ms == 0)))
     is_coarse = kept_share < 1 / 3 and np.all((steps_ms == 0) | (steps_ms >= _COARSE_MS))

@@ -40,13 +40,14 @@ class HeaderRow:
 
 
 def name_channels(
-    head: Head, groups: list[Group], title: str, known: Collection[str], names_line: int | None
+    head: Head, groups: list[Group], title: str, known: Collection[str], names_line: int | None, *, is_paired: bool
 ) -> tuple[list[Group], list[str]]:
     """The groups with their channels named, and notes. `title` names a lone column that the header does not."""
-    rows = [row for at in head.header_rows if (row := _header_row(head, groups, at))]
+    rows = [row for at in head.header_rows if (row := _header_row(head, groups, at, is_paired))]
     columns = [channel.column for group in groups for channel in group.channels]
     named = _names_row(head, rows, known, names_line)
-    if len(columns) == 1 and not (named and (head.words[columns[0]] not in _GENERIC or _names_one_tag(named))):
+    is_named = named and (is_paired or head.words[columns[0]] not in _GENERIC or _names_one_tag(named))
+    if len(columns) == 1 and not is_named:
         heading = head.headings[columns[0]]
         is_known = loose_name(heading) in map(loose_name, known)
         named = HeaderRow(-1, "", [heading if is_known else _name_in_title(head) or title])
@@ -81,15 +82,16 @@ def _names_row(head: Head, rows: list[HeaderRow], known: Collection[str], names_
     return max(chosen or rows, key=lambda row: _merit(head, row, loosely_known))
 
 
-def _header_row(head: Head, groups: list[Group], row: int) -> HeaderRow | None:
+def _header_row(head: Head, groups: list[Group], row: int, is_paired: bool) -> HeaderRow | None:
     cells = head.rows[row]
-    own = [tidy_name(_cell_for(cells, group, each, len(groups) > 1)) for group in groups for each in group.channels]
+    own = [tidy_name(_cell_for(cells, group, each, is_paired)) for group in groups for each in group.channels]
     label = words.word_of(cells[groups[0].clock.date[0]] or cells[0])
     own = ["" if kind == Kind.TIME else cell for cell, kind in zip(own, kinds_of(own), strict=True)]
     kinds = set(kinds_of(own)) - {Kind.BLANK}
     # Rows of ranges or start times are neither names nor descriptions, but tags may be numbered.
     is_worded = kinds - {Kind.NUMBER} or (kinds and row == head.heading_row)
-    return HeaderRow(row, label, own) if is_worded else None
+    is_count = label in words.EMPTY_HEADINGS and kinds == {Kind.NUMBER}
+    return HeaderRow(row, label, own) if is_worded and not is_count else None
 
 
 def _cell_for(cells: list[str], group: Group, channel: Channel, is_paired: bool) -> str:

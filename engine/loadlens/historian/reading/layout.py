@@ -78,6 +78,8 @@ class TagColumns:
     names: tuple[int, ...]
     unit: int | None = None
     description: int | None = None
+    are_merged: bool = False
+    """A name stands only in the first of its rows, as in merged cells or a pivot table."""
 
 
 @dataclass(frozen=True)

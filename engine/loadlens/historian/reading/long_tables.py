@@ -40,7 +40,9 @@ def find_long_columns(head: Head, clock: Clock, columns: list[int], settings: Ex
     measures = [column for column in measures if column not in names]
     if not names or not (valued or measures):
         return None
-    tag_columns = TagColumns(names, None if unit in names else unit, description)
+    tag_columns = TagColumns(
+        names, None if unit in names else unit, description, len(names) == 1 and _is_merged(head, names[0])
+    )
     quality = _best_qualities(head, qualities, settings)
     is_one_value = len(measures) == 1 and head.words[names[0]] in words.TAG_HEADINGS
     if not (valued or is_one_value or head.heading_row is None):
@@ -63,7 +65,7 @@ def _plain_tag_column(head: Head, columns: list[int], measures: list[int], value
     """One that the headings point to, even while the first rows are all of one tag."""
     texts = _name_like(head, columns)
     for column in _ranked(head, columns, words.TAG_HEADINGS):
-        if column in texts or (valued and head.whole_numbers(column)):
+        if column in texts or (valued and (head.whole_numbers(column) or _is_merged(head, column))):
             return column
     likely = _ranked(head, texts, words.MAYBE_TAG_HEADINGS)
     if head.heading_row is None:
@@ -73,6 +75,11 @@ def _plain_tag_column(head: Head, columns: list[int], measures: list[int], value
         return next(iter(likely + sorted(unspaced, key=lambda column: not _varies(head, column))), None)
     coded = [column for column in texts if all(map(_is_tag_like, head.cells(column)))]
     return next((column for column in likely + coded if len(measures) == 1 and _varies(head, column)), None)
+
+
+def _is_merged(head: Head, column: int) -> bool:
+    is_mostly_blank = 2 * head.counts[Kind.BLANK, column] >= len(head.data_rows)
+    return bool(is_mostly_blank and head.kinds[head.first_row, column] == Kind.TEXT)
 
 
 def _is_tag_like(cell: str) -> bool:

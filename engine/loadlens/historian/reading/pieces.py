@@ -93,6 +93,9 @@ class PieceReader:
         if not (self.layout.tag_columns and len(rows.positions)):
             return rows
         tags = read_row_tags(rows.table, self.layout.tag_columns)
+        if self.layout.tag_columns.are_merged:
+            tags = tags.filled_down(self.memory.tag_above)
+        self.memory.tag_above = tags.names[tags.of_row[-1]]
         is_named = tags.is_named()
         self._count("lines that name no tag", ~is_named)
         return _TimedRows(rows.table, rows.positions, rows.wall, tags).where(is_named)

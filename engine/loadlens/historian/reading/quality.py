@@ -21,7 +21,7 @@ _IS_GOOD: dict[Scheme, Callable[[float], bool]] = {
 }
 _SCHEME_BY_HEADING: dict[str, Scheme] = {
     **dict.fromkeys(("opcquality", "dataintegrity", "qualitydetail"), "opc"),
-    **dict.fromkeys(("iptrendqstatus", "qstatus", "statuscode", "questionable"), "zero"),
+    **dict.fromkeys(("iptrendqstatus", "qstatus", "statuscode", "questionable", "isbad"), "zero"),
     **dict.fromkeys(("validity", "valid", "good", "isgood"), "one"),
 }
 _MOST_CODES_SHOWN = 6

@@ -27,6 +27,13 @@ class RowTags:
     def __getitem__(self, rows: Ints) -> RowTags:
         return replace(self, of_row=self.of_row[rows])
 
+    def filled_down(self, above: str) -> RowTags:
+        """Each row without a name takes the last before it, or else the one from `above` the piece."""
+        names = self.names if above in self.names else [*self.names, above]
+        is_filled = np.array(list(map(bool, names)))[self.of_row]
+        named_by = np.maximum.accumulate(np.where(is_filled, np.arange(1, len(is_filled) + 1), 0))
+        return replace(self, names=names, of_row=np.append(names.index(above), self.of_row)[named_by])
+
     def is_named(self) -> Bools:
         is_tag = np.array([bool(name) and not name.startswith(_WINCC_OWN_RECORDS) for name in self.names])
         is_named: Bools = is_tag[self.of_row]

@@ -37,6 +37,7 @@ class Memory:
     quality: Scheme | None = None
     dates_above: dict[int, tuple[str, float]] = field(default_factory=dict)
     """By date column, the last date written and the last time of day under it."""
+    tag_above: str = ""
     repeated_hour: RepeatedHour = field(default_factory=RepeatedHour)
 
 

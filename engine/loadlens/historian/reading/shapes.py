@@ -56,11 +56,11 @@ def find_layout(rows: Sequence[Sequence[str]], hints: Hints) -> tuple[Layout, He
     clock = make_clock(head, times, hints.settings.time_column)
     columns = _other_columns(head, times, clock)
     if pairs := find_pairs(head, times, columns):
-        return _layout(head, *_named_groups(head, pairs, hints)), head
+        return _layout(head, *_named_groups(head, pairs, hints, is_paired=True)), head
     if long_table := find_long_columns(head, clock, columns, hints.settings):
         layout = _layout(head, [Group(clock, long_table.channels)], long_table.notes, long_table.tag_columns)
     else:
-        layout = _layout(head, *_named_groups(head, [(clock, columns)], hints))
+        layout = _layout(head, *_named_groups(head, [(clock, columns)], hints, is_paired=False))
     labels = _label_columns(head, columns, layout)
     return replace(layout, label_columns=labels, date_order=witnessed_order(clock, times)), head
 
@@ -143,9 +143,13 @@ def _counts_rows(head: Head, column: int) -> bool:
     return numbers is not None and all(later == earlier + 1 for earlier, later in pairwise(numbers))
 
 
-def _named_groups(head: Head, spans: list[tuple[Clock, list[int]]], hints: Hints) -> tuple[list[Group], list[str]]:
+def _named_groups(
+    head: Head, spans: list[tuple[Clock, list[int]]], hints: Hints, *, is_paired: bool
+) -> tuple[list[Group], list[str]]:
     groups = [group for clock, columns in spans if (group := _group(head, clock, columns, hints.settings)).channels]
-    return name_channels(head, groups, hints.title, hints.known_tags, hints.settings.names_line) if groups else ([], [])
+    if not groups:
+        return [], []
+    return name_channels(head, groups, hints.title, hints.known_tags, hints.settings.names_line, is_paired=is_paired)
 
 
 def _group(head: Head, clock: Clock, columns: list[int], settings: ExportSettings) -> Group:

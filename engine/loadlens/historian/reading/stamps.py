@@ -54,6 +54,7 @@ _DATES = (
     rf"{_DAY}[-/. ]*{_NAME}[-/, ]*{_YEAR}",
     rf"{_NAME}[-/ ]*{_DAY}[-/, ]+{_YEAR}",
     rf"(?P<year>0000)[-/ ]{_NAME}[-/ ]{_DAY}",
+    rf"{_DAY}-(?P<month>00?)月 ?-{_YEAR}",
 )
 _HALF_DAY = r"[ap]\.? ?m\.?|上午|下午|午前|午後|오전|오후"
 _AFTERNOON = ("p", "下午", "午後", "오후")
@@ -66,7 +67,7 @@ _ZONE = r" ?(?:(?:utc|gmt)?(?P<sign>[-+])(?P<hours>00?)(?::?(?P<minutes>00))?)? 
 _BEFORE = r"""[\s"'=#\[]*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"""
 _AFTER = r"""(?: ?[(\[].*[)\]]| \w+/\w+)?[\s"'#\]]*"""
 _FORMS = (
-    *(rf"{date}(?:(?:[-t_:, ]+| at |(?<=日)){_CLOCK}{_ZONE})?" for date in _DATES),
+    *(rf"{date}(?: ?(?:星期|周)[一二三四五六日天])?(?:(?:[-t_:, ]+| at |(?<=日)){_CLOCK}{_ZONE})?" for date in _DATES),
     rf"(?P<year>0000)(?P<month>00)(?P<day>00)[-t_ ]+{_CLOCK}{_ZONE}",
     rf"(?P<year>0000)(?P<month>00)(?P<day>00)[-t_ ](?P<hour>00)(?P<minute>00)(?P<second>00)?{_FRACTION}{_ZONE}",
     *(rf"{date}[t ](?P<hour>00?)h? ?(?P<half>{_HALF_DAY})?" for date in _DATES[:2]),

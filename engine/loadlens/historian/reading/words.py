@@ -48,13 +48,14 @@ MAYBE_TAG_HEADINGS = _ranked("name signal sensor channel parameter item attribut
 VALUE_HEADINGS = _ranked(
     "value varvalue iptrendvalue val valuey tagvalue tagval realvalue numericvalue pointvalue datavalue samplevalue "
     "processvalue reading wert messwert valeur valor valore wartość waarde значение 数值 值 测点值 数据值 实时值 "
-    "历史值 floatvalue doublevalue intvalue boolvalue average avg mean 平均值 vvalue values"
+    "历史值 当前值 测量值 工程值 采样值 floatvalue doublevalue intvalue boolvalue average avg mean 平均值 vvalue values"
 )
 VALUES_BY_TYPE = _set("floatvalue doublevalue intvalue boolvalue")
 """Each sample fills one of these."""
 QUALITY_HEADINGS = _ranked(
     "opcquality dataintegrity validity iptrendqstatus qstatus quality tagquality dataquality qualitycode qualitytext "
     "qualitystring qual qualität qualité calidad качество 质量 质量码 品质 数据质量 good isgood valid statuscode "
+    "质量位 质量戳 品质码 点质量 qualityflag pointquality isbad valuestatus 数据状态 测点状态 点状态 "
     "qualitydetail iquality confidence status 状态 q sts flag"
 )
 MAYBE_QUALITY_HEADINGS = _set("confidence status 状态 q sts flag good valid")
