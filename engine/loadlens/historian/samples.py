@@ -61,6 +61,10 @@ class Samples:
         """Every time at which a tag reported, in order."""
         return sorted_union([block.times_ms for block in self.blocks])
 
+    def last_ms(self, tag: str) -> int:
+        """Of the tag's last sample; 0 if it has none."""
+        return max((int(block.times_ms.max(initial=0)) for block in self.blocks if tag in block.tags), default=0)
+
     def between(self, start_ms: int, end_ms: int) -> Samples:
         """Samples from `start_ms` up to but not including `end_ms`."""
         return self._with(block.between(start_ms, end_ms) for block in self.blocks)

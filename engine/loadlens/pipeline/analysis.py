@@ -15,7 +15,7 @@ from loadlens.monitor.events import Event
 from loadlens.monitor.model import Model
 from loadlens.monitor.monitor import Monitor
 from loadlens.pipeline.csv_tables import EVENTS_NAME, ROWS_NAME, RowsTable, events_csv
-from loadlens.pipeline.doubts import find_doubts
+from loadlens.pipeline.doubts import find_doubts, held_load_notes
 from loadlens.pipeline.gridded_files import GriddedFiles, gridded_files
 from loadlens.plant.site import Site
 
@@ -68,6 +68,7 @@ def analyze_files(
             f"{site.load.command} or {site.load.actual} has no data in {done - tracked:,} of the {done:,} rows, "
             "where no load event can be found. Check that their exports cover the whole period."
         )
+    doubts += held_load_notes(files.site, files.last_ms, events.values())
     return Analysis(files.report, tuple(doubts), done, tuple(events.values()))
 
 

@@ -1,14 +1,16 @@
 """Ways in which data can fall short of what a site and its model need."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from loadlens.base.arrays import Ints
 from loadlens.base.text import listed
 from loadlens.historian.gridding import coarseness
+from loadlens.monitor.events import Event
 from loadlens.monitor.model import Model
 from loadlens.monitor.monitor import Monitor
+from loadlens.pipeline.spelled_times import spelled_time
 from loadlens.plant.site import Site
 
 MOST_INPUTS_ABSENT = 0.5
@@ -27,6 +29,17 @@ def find_doubts(site: Site, model: Model | None, present: Collection[str], row_t
     coarse = coarseness(row_times_ms, site, for_model=model is not None)
     doubts = (_absent_tags(site, model, present), Doubt(coarse, is_grave=True) if coarse else None)
     return [doubt for doubt in doubts if doubt]
+
+
+def held_load_notes(site: Site, last_ms: Mapping[str, int], events: Collection[Event]) -> list[str]:
+    """No row can tell a command or output at rest from one whose export has stopped, but the user can."""
+    raised_ms = [event.raised_ms for event in events if event.kind == "load"]
+    return [
+        f"{tag} has no sample after {spelled_time(time_ms, site.time.zone)}, and was taken to stay there. "
+        f"Load events that rest on this: {count:,}. If its export stopped then, export the rest."
+        for tag, time_ms in last_ms.items()
+        if time_ms and (count := sum(each > time_ms + site.time.period_ms for each in raised_ms))
+    ]
 
 
 def _absent_tags(site: Site, model: Model | None, present: Collection[str]) -> Doubt | None:

@@ -35,6 +35,8 @@ class GriddedFiles:
     times_ms: Ints
     """Of all the rows."""
     chunks: Callable[[], Iterator[Rows]]
+    last_ms: dict[str, int]
+    """Of the last samples of the load command and output."""
 
 
 @contextmanager
@@ -45,10 +47,11 @@ def gridded_files(
     with ExitStack() as cleanup:
         report, info, spill = Report(), dict[str, TagInfo](), None
         held: list[Block] = []
-        held_bytes = 0
+        held_bytes, last_ms = 0, dict.fromkeys((site.load.command, site.load.actual) if site.load else (), 0)
         for export in iter_exports(paths, site, task, tags):
             report += export.report
             info = dict.fromkeys(export.samples.tags, TagInfo()) | info | dict(export.samples.info)
+            last_ms = {tag: max(time_ms, export.samples.last_ms(tag)) for tag, time_ms in last_ms.items()}
             blocks = (export.samples if tags is None else export.samples.only(tags)).blocks
             held += blocks
             held_bytes += sum(block.values.nbytes + block.times_ms.nbytes for block in blocks)
@@ -61,12 +64,12 @@ def gridded_files(
         if spill is None:
             rows = to_rows(Samples(tuple(held)), site)
             held.clear()
-            yield GriddedFiles(site, report, info, rows.times_ms, lambda: iter([rows]))
+            yield GriddedFiles(site, report, info, rows.times_ms, lambda: iter([rows]), last_ms)
         else:
             spill.add(Samples(tuple(held)))
             held.clear()
             times_ms = np.concatenate([np.empty(0, np.int64), *(day.times_ms for day in spill.iter_rows(tags=()))])
-            yield GriddedFiles(site, report, info, times_ms, spill.iter_rows)
+            yield GriddedFiles(site, report, info, times_ms, spill.iter_rows, last_ms)
 
 
 def _temporary_history(cleanup: ExitStack, site: Site) -> "History":

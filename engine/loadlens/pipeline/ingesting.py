@@ -15,7 +15,7 @@ from loadlens.historian.gridding import FEWEST_STAMPS_FOR_PERIOD, with_load_unit
 from loadlens.historian.reader import iter_exports
 from loadlens.historian.samples import Samples
 from loadlens.monitor.model import Model
-from loadlens.pipeline.doubts import Doubt, find_doubts
+from loadlens.pipeline.doubts import Doubt, find_doubts, held_load_notes
 from loadlens.pipeline.judging import Judged, Judging
 from loadlens.pipeline.spelled_times import spelled_span
 from loadlens.plant.site import Site
@@ -101,7 +101,8 @@ def import_files(folder: SiteFolder, paths: Iterable[Path], task: Task = UNWATCH
         raise
     _log_import(intake, report)
     judged = intake.judge(task.part(0.6, 1))
-    return Imported(report, judged, (*(doubt.sentence for doubt in doubts_about(folder)), *_stray_notes(folder)))
+    doubts = (doubt.sentence for doubt in doubts_about(folder))
+    return Imported(report, judged, (*doubts, *_stray_notes(folder), *_held_notes(folder, intake.changed)))
 
 
 def _log_import(intake: Intake, report: Report) -> None:
@@ -174,6 +175,15 @@ def _around_events(folder: SiteFolder, span: Span) -> Span:
     crossing = [record.event for edge_ms in span for record in folder.journal.events(edge_ms, edge_ms)]
     starts_ms, ends_ms = [event.start_ms for event in crossing], [event.end_ms + 1 for event in crossing]
     return whole_days(Span(min([span.start_ms, *starts_ms]), max([span.end_ms, *ends_ms])))
+
+
+def _held_notes(folder: SiteFolder, changed: Span | None) -> list[str]:
+    if not (changed and (load := folder.site.load)):
+        return []
+    tags, since_ms = (load.command, load.actual), changed.end_ms - folder.history.reach_ms
+    samples = folder.history.samples(since_ms, changed.end_ms + folder.history.reach_ms, tags)
+    events = [record.event for record in folder.journal.events(max(since_ms, changed.start_ms), changed.end_ms)]
+    return held_load_notes(folder.site, {tag: samples.last_ms(tag) for tag in tags}, events)
 
 
 def _stray_notes(folder: SiteFolder) -> list[str]:

@@ -6,8 +6,11 @@ from itertools import zip_longest
 import pandas as pd
 import pytest
 
+from loadlens.base.span import ALL_TIME
 from loadlens.pipeline import gridded_files
 from loadlens.pipeline.analysis import analyze_files
+from loadlens.pipeline.forgetting import forget_samples
+from loadlens.pipeline.ingesting import import_files
 from loadlens.pipeline.source import Source
 from tests.engine.cli.test_watch import assert_equals_analyze, catch_up
 from tests.engine.small_unit import SITE, TAGS, csv_lines, unit_samples
@@ -158,3 +161,21 @@ def test_tags_that_are_split_among_files_of_pairs_end_with_their_own_file(tmp_pa
     assert (set(rows.load_state[10:240]), set(rows.load_state[245:])) == ({"following"}, {"no data"})
     catch_up(tmp_path, Source(SITE, None))
     assert_equals_analyze(tmp_path, Source(SITE, None))
+
+
+@pytest.mark.parametrize("moves_again", [False, True])
+def test_an_event_after_the_commands_last_sample_is_said_to_rest_on_it(tmp_path, folder, moves_again):
+    command = column("AGC", slice(5)) + column("AGC", slice(-1, None)) * moves_again
+    analysis, _ = analysed(tmp_path, a=pairs(AGC=command), b=pairs(MW=column("MW")))
+    assert analysis.events
+    for doubts in (analysis.doubts, import_files(folder, [tmp_path / "exports"]).doubts):
+        assert any("AGC has no sample after 2024-01-08 00:02:00" in doubt for doubt in doubts) != moves_again
+
+
+def test_a_header_still_holds_its_quiet_tag_after_another_tag_is_forgotten(tmp_path, folder):
+    first, later = ["MW", "AGC", "FEED", "AIR"], ["AIR", "FEED", "MW", "AGC"]
+    analysed(tmp_path, a=resting_command(sparse, first, EARLY), b=resting_command(sparse, later, slice(240, None)))
+    import_files(folder, [tmp_path / "exports"])
+    forget_samples(folder, ALL_TIME, ["FEED"])
+    command = folder.history.rows(*ALL_TIME).column("AGC")
+    assert (command.min(), command.max()) == pytest.approx([float(TABLE[0][1])] * 2)
