@@ -59,6 +59,7 @@ class PieceReader:
     memory: Memory
     piece: Piece
     _blocks: list[Block] = field(default_factory=list)
+    _headed_times_ms: list[Ints] = field(default_factory=list)
     _info: dict[str, TagInfo] = field(default_factory=dict)
     _good_samples: int = 0
     _dropped: Counter[str] = field(default_factory=Counter)
@@ -70,13 +71,13 @@ class PieceReader:
             rows = self._usable_rows(group, wall)
             if len(rows.positions):
                 self._read_group(group, rows)
-        if len(self.layout.listed) > 1 and any(block.feed for block in self._blocks):
+        if len(self.layout.listed) > 1 and self._headed_times_ms:
             self._list_header()
         report = Report((), self._good_samples, +self._dropped, tuple(self._notes))
         return Export(Samples(tuple(self._blocks), self._info), report)
 
     def _list_header(self) -> None:
-        times_ms = listing_times_ms(Samples(tuple(self._blocks)).stamps_ms(), self.memory.listed_ms)
+        times_ms = listing_times_ms(np.sort(np.concatenate(self._headed_times_ms)), self.memory.listed_ms)
         if len(times_ms):
             listed, self.memory.listed_ms = frozenset(map(feed_number, self.layout.listed)), int(times_ms[-1])
             self._blocks.append(Block(times_ms, (), np.empty((0, len(times_ms))), self.memory.feed, listed))
@@ -154,10 +155,13 @@ class PieceReader:
         if not tags:
             return []
         if self.layout.is_sparse:
-            lines, rows = np.nonzero(worded | ~np.isnan(values))
+            lines, rows = np.nonzero(is_sample := worded | ~np.isnan(values))
+            self._headed_times_ms.append(times_ms[is_sample.any(axis=0)])
             return sample_blocks(times_ms[rows], tags, lines, values[lines, rows], self._feed(tags[0]))
         # A tag with times of its own may be compressed. One that shares its times is written at every one.
         has_own_times = self.layout.shape == "pairs" or len(group.channels) + len(self.layout.unread) == 1
+        if has_own_times:
+            self._headed_times_ms.append(times_ms)
         return [table_block(times_ms, tags, values, worded, self._feed(tags[0]) if has_own_times else 0)]
 
     def _feed(self, first_tag: str) -> int:
