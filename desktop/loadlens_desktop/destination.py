@@ -10,7 +10,8 @@ from pathlib import Path
 from loadlens.monitor.model import Model
 from loadlens.pipeline.source import read_settings, resolve_source
 from loadlens.plant.site import Site
-from loadlens.store.site_folder import JOURNAL_NAME, SiteFolder
+from loadlens.plant.site_file import is_site_folder
+from loadlens.store.site_folder import SiteFolder
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Destination:
 def destination_of(target: Path, sources: Sequence[Path], sites_folder: Path) -> Destination:
     """`target` is a site folder, a model file or a site.toml. The same choices lead to the same site again."""
     is_settings = target.suffix.lower() == ".toml"
-    if is_settings and (target.parent / JOURNAL_NAME).exists():
+    if is_settings and is_site_folder(target.parent):
         target = target.parent
     if target.is_dir():
         return Destination(target, read_settings(target))

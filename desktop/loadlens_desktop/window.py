@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow
 
-from loadlens.store.site_folder import JOURNAL_NAME
+from loadlens.plant.site_file import is_site_folder
 from loadlens_desktop.dialogs.files import dropped_paths
 from loadlens_desktop.live.advisories import Advisories
 from loadlens_desktop.live.advisory_list import AdvisoryButton, AdvisoryList
@@ -99,7 +99,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         """A site folder opens. Anything else is taken for exports."""
         paths = dropped_paths(event.mimeData())
-        if len(paths) == 1 and (paths[0] / JOURNAL_NAME).exists():
+        if len(paths) == 1 and is_site_folder(paths[0]):
             self.workspace.open_site(paths[0])
         elif paths:
             self.exports.open_exports(paths)

@@ -13,7 +13,7 @@ from loadlens.cli.console import running, tell
 def forget(
     site: Annotated[Path, typer.Option(help="A site folder.")],
     start: Annotated[str | None, typer.Option("--from", metavar="TIME", help="By the site's clock.")] = None,
-    end: Annotated[str | None, typer.Option("--to", "--until", metavar="TIME", help="The first time to keep.")] = None,
+    end: Annotated[str | None, typer.Option("--to", metavar="TIME", help="The first time to keep.")] = None,
     tags: Annotated[
         list[str] | None, typer.Option("--tag", metavar="TAG", help="Only this tag. It may be repeated.")
     ] = None,

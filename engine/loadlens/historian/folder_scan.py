@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from loadlens.historian.reader import is_export
+from loadlens.plant.site_file import JOURNAL_NAME
 
 ACTIVE_FOR_S = 15 * 60
 """A file that has changed since it was first seen is looked at in every poll for this long."""
@@ -89,6 +90,8 @@ class FolderScan:
         # A mount point stands empty while its share is away, and the files are the same ones when it returns.
         if not names and listing.names and not folder:
             return
+        if folder and JOURNAL_NAME in names:
+            names = set()  # a site's history and results are no exports
         prefix = f"{folder}/" if folder else ""
         for name in listing.names - names:
             self._forget(prefix + name)

@@ -100,9 +100,8 @@ def _label_rows(table: list[list[str]]) -> list[_Row] | None:
             if "date" in found and len(columns["start"]) == len(columns["end"]) == 1:
                 columns |= {name: [found.index("date"), *columns[name]] for name in ("start", "end")}
             columns |= _columns(found, _DETAILS)
-            columns["causes"] = [at for at in columns["causes"] if _SURE_CAUSES.search(found[at])] or columns["causes"][
-                :1
-            ]
+            sure = [at for at in columns["causes"] if _SURE_CAUSES.search(found[at])]
+            columns["causes"] = sure or columns["causes"][:1]
             lines = enumerate(table[top + 1 :], top + 2)
             filled = ((line, cells) for line, cells in lines if any(map(word_of, cells)) and cells != header)
             rows = ((cells[0], _row(line, cells, len(header), columns)) for line, cells in filled)

@@ -16,6 +16,7 @@ from loadlens.historian.reading.questions import placed
 from loadlens.historian.reading.respelling import Respeller, site_tags
 from loadlens.historian.reading.sources import is_export
 from loadlens.plant.site import Site
+from loadlens.plant.site_file import JOURNAL_NAME
 
 __all__ = ["export_files", "is_export", "iter_exports", "read_export", "read_exports"]
 
@@ -84,9 +85,12 @@ def export_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def _files_in(folder: Path) -> list[Path]:
+    """But for hidden ones, and the history and results of any site that is kept among them."""
     found = (path for path in folder.rglob("*") if is_export(path) and path.is_file())
+    sites = {journal.parent for journal in folder.glob(f"*/**/{JOURNAL_NAME}")}
     shown = (path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
-    return sorted(shown, key=lambda path: (path.stat().st_mtime_ns, path.as_posix()))
+    exports = (path for path in shown if sites.isdisjoint(path.parents))
+    return sorted(exports, key=lambda path: (path.stat().st_mtime_ns, path.as_posix()))
 
 
 def _shares(files: list[Path], task: Task) -> list[Task]:

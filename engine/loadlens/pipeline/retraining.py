@@ -49,7 +49,7 @@ def retrain(folder: SiteFolder, plan: Plan, task: Task = UNWATCHED) -> str:
     options = replace(plan.options, not_healthy=tuple(filter(plan.period.overlaps, folder.journal.undecided_spans())))
     rows = rows_to_learn_from(folder.history.iter_rows(*plan.period, task=task.part(0, 0.05)), labels)
     try:
-        model = _fit(rows, site, labels, options, _headed("Learning", task.part(0.05, 0.55)))
+        model = _fit(rows, site, labels, options, _headed("The new model", task.part(0.05, 0.55)))
     except InputError as refusal:
         if 2 * within(rows.times_ms, options.not_healthy).sum() <= len(rows):
             raise

@@ -6,7 +6,7 @@ from pathlib import Path
 from loadlens.base.errors import InputError
 from loadlens.monitor.model import Model
 from loadlens.plant.site import Site
-from loadlens.plant.site_file import read_site
+from loadlens.plant.site_file import is_site_folder, read_site
 from loadlens.store import SETTINGS_NAME
 from loadlens.training.model_file import bundled_model, load_model
 
@@ -26,13 +26,12 @@ def resolve_source(model_path: Path | None, site_path: Path | None) -> Source:
         return Source(model.site, model)
     if model_path or not site_path:
         raise InputError("Give either --model with a model file, or --site with a site folder or a site.toml.")
-    if site_path.is_dir():
+    if is_site_folder(site_path):
         # Imported late, since a command that is given no folder has no use for the store.
-        from loadlens.store.site_folder import JOURNAL_NAME, SiteFolder
+        from loadlens.store.site_folder import SiteFolder
 
-        if (site_path / JOURNAL_NAME).is_file():
-            folder = SiteFolder.open(site_path, read_only=True)
-            return Source(folder.site, folder.model, site_path)
+        folder = SiteFolder.open(site_path, read_only=True)
+        return Source(folder.site, folder.model, site_path)
     site = read_settings(site_path)
     return Source(site, bundled_model() if site.demo else None, site_path if site_path.is_dir() else None)
 

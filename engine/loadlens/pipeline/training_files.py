@@ -18,7 +18,8 @@ from loadlens.monitor.training_options import TrainingOptions
 from loadlens.pipeline.gridded_files import gridded_files
 from loadlens.pipeline.source import read_settings
 from loadlens.plant.site import Site
-from loadlens.store.site_folder import JOURNAL_NAME, SiteFolder
+from loadlens.plant.site_file import is_site_folder
+from loadlens.store.site_folder import SiteFolder
 from loadlens.training.fit import fit_model
 from loadlens.training.model_file import save_model
 from loadlens.training.selection import rows_to_learn_from
@@ -43,7 +44,7 @@ def train_on_files(
     with gridded_files(paths, site, task=task.part(0, 0.1)) as files:
         if too_coarse := coarseness(files.times_ms, files.site, for_model=True):
             raise InputError(too_coarse)
-        if (site_path / JOURNAL_NAME).is_file() and len(files.times_ms):
+        if is_site_folder(site_path) and len(files.times_ms):
             with SiteFolder.open(site_path, read_only=True) as folder:
                 period = Span(int(files.times_ms[0]), int(files.times_ms[-1]) + 1)
                 known = [said for said in folder.journal.labels() if period.overlaps(Span(said.start_ms, said.end_ms))]

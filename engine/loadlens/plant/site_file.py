@@ -1,4 +1,4 @@
-"""Reading and writing `site.toml`."""
+"""Reading and writing `site.toml`, and knowing a site's folder."""
 
 import re
 import tomllib
@@ -17,6 +17,7 @@ from loadlens.plant.site import Site, table_in
 from loadlens.plant.site_faults import contradictions, explained
 
 FORMAT = 1
+JOURNAL_NAME = "journal.sqlite"
 
 _MOST_BYTES = 32 << 20
 _MOST_FAULTS_TOLD = 5
@@ -24,6 +25,11 @@ _DEEP_KEY = re.compile(r"(?:\.[^.=,\n]++){64}")
 """tomllib's memory grows with the square of a key's parts."""
 # What word processors, web pages and Chinese keyboards put in place of TOML's punctuation.
 _LOOKALIKES = str.maketrans("“”„‘’＝［］，\xa0\u3000", '"""\'\'=[],  ')
+
+
+def is_site_folder(path: Path) -> bool:
+    """Unlike a folder that merely has a `site.toml` among its exports."""
+    return (path / JOURNAL_NAME).is_file()
 
 
 def read_site(path: Path) -> Site:

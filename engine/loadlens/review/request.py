@@ -15,10 +15,11 @@ from loadlens.pipeline.analysis import check_fit_to_analyze
 from loadlens.pipeline.gridded_files import gridded_files
 from loadlens.pipeline.ingesting import Intake, scratch_site
 from loadlens.pipeline.source import Source
+from loadlens.plant.site_file import is_site_folder
 from loadlens.review.kinds import ReportKind
 from loadlens.review.period import events_within, whole_period
 from loadlens.review.report import Report, event_report, period_report
-from loadlens.store.site_folder import JOURNAL_NAME, SiteFolder
+from loadlens.store.site_folder import SiteFolder
 
 SHIFT_MS = 12 * HOUR_MS
 
@@ -29,7 +30,7 @@ def site_to_report(
 ) -> Iterator[tuple[SiteFolder, list[str]]]:
     """The site itself, or with exports a passing one that has its labels; and what reading them has to tell."""
     kept = None
-    if source.folder and (source.folder / JOURNAL_NAME).is_file():
+    if source.folder and is_site_folder(source.folder):
         kept = SiteFolder.open(source.folder, read_only=True)
     if not paths:
         if kept is None:

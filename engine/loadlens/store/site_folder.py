@@ -16,7 +16,7 @@ from loadlens.base.errors import InputError
 from loadlens.base.span import ALL_TIME, Span, day_span
 from loadlens.monitor.model import Model
 from loadlens.plant.site import Site
-from loadlens.plant.site_file import read_site, write_site
+from loadlens.plant.site_file import JOURNAL_NAME, is_site_folder, read_site, write_site
 from loadlens.store import SETTINGS_NAME, journal_schema, progress, repair
 from loadlens.store.database import Database
 from loadlens.store.day_files import DayFiles, day_name
@@ -28,7 +28,6 @@ from loadlens.store.models import Models
 from loadlens.store.stored_results import StoredResults
 from loadlens.training.model_file import bundled_model
 
-JOURNAL_NAME = "journal.sqlite"
 PROGRESS_NAME = "progress.sqlite"
 LOCK_NAME = "site.lock"
 LEAST_FREE_BYTES = 1 << 30
@@ -71,7 +70,7 @@ class SiteFolder:
         if not cls.exists(path):
             raise InputError(f"{path} is not a LoadLens site, as it has no {SETTINGS_NAME}. Choose a site's folder.")
         lock = None if read_only else _locked(path)
-        if lock is None and not (path / JOURNAL_NAME).exists():
+        if lock is None and not is_site_folder(path):
             raise ReadOnlySite(path)
         try:
             return cls(path, lock)

@@ -8,9 +8,10 @@ from secrets import token_hex
 from loadlens.base.errors import InputError
 from loadlens.base.span import ALL_TIME, Span, whole_days
 from loadlens.base.task import UNWATCHED, Task
+from loadlens.plant.site_file import JOURNAL_NAME
 from loadlens.store.database import Database
 from loadlens.store.day_files import DayFiles
-from loadlens.store.site_folder import JOURNAL_NAME, PROGRESS_NAME, SiteFolder
+from loadlens.store.site_folder import PROGRESS_NAME, SiteFolder
 
 _ATTEMPTS = 20
 

@@ -11,6 +11,7 @@ from loadlens.pipeline.source import Source
 from loadlens.plant.site import ExportSettings, TimeSettings
 from loadlens.plant.site_file import write_site
 from loadlens.store.site_folder import SiteFolder
+from tests.engine.review.made import make_site
 from tests.engine.small_unit import SITE, TAGS, at, csv_lines, small_model, unit_samples, write_csv
 
 SAMPLES = unit_samples(22, 26, (23.75,), step_s=10)
@@ -39,6 +40,14 @@ def test_after_each_run_the_files_equal_those_of_analyze(tmp_path):
     write_csv(unit_samples(23.5, 25, step_s=10), tmp_path / "exports/revised.csv")
     catch_up(tmp_path, source)
     assert_equals_analyze(tmp_path, source)
+
+
+def test_a_site_that_is_kept_among_the_exports_is_not_read_as_one(tmp_path):
+    write_csv(SAMPLES, tmp_path / "exports/a.csv")
+    make_site(tmp_path / "exports/sites/Unit 2", hours=3).close()
+    catch_up(tmp_path, source := Source(SITE, None))
+    assert_equals_analyze(tmp_path, source)
+    assert len((tmp_path / "out/rows.csv").read_text().splitlines()) == 1 + 4 * 120
 
 
 def test_another_model_or_none_on_the_command_line_judges_everything_again(tmp_path):

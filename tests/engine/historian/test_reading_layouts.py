@@ -182,6 +182,16 @@ def test_the_only_pair_with_samples_keeps_its_name(tmp_path, header, line):
     assert read(tmp_path, text) == {"MW": {T1: 601.25, T2: 602.5}}
 
 
+@pytest.mark.parametrize(
+    ("first", "step"),
+    [(1773532680 * 10**digits, 30 * 10**digits) for digits in (0, 3, 6, 9)]
+    + [(134180062800000000, 30 * 10**7), (639091294800000000, 30 * 10**7)],
+    ids=["s", "ms", "us", "ns", "Windows file time", ".NET ticks"],
+)
+def test_a_count_of_time_is_known_by_its_size(tmp_path, first, step):
+    assert read(tmp_path, f"time,MW\n{first},601.25\n{first + step},602.5\n") == {"MW": {T1: 601.25, T2: 602.5}}
+
+
 def test_epoch_counts_that_a_spreadsheet_has_rounded_are_refused(tmp_path):
     with pytest.raises(InputError, match="cut short"):
         read(tmp_path, "time,MW\n" + "".join(f"1.7734{8 + step // 5}E+12,60{step}\n" for step in range(10)))

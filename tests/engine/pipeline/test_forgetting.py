@@ -70,7 +70,7 @@ def test_a_failure_at_any_write_leaves_results_that_fit_the_samples(folder):
 
 def test_the_command_counts_first_and_forgets_only_when_told(loadlens, folder):
     Intake(folder).feed(unit_samples(0, 3, (1,)))
-    words = "forget", "--site", folder.path, "--from", "2024-01-08 00:30", "--until", "8 Jan 2024 02:00"
+    words = "forget", "--site", folder.path, "--from", "2024-01-08 00:30", "--to", "8 Jan 2024 02:00"
     assert "another LoadLens" in loadlens(*words, "--yes", exits=2).stderr
     folder.close()
     assert "would forget 1,080 samples" in loadlens(*words).stderr

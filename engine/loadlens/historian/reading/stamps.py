@@ -80,11 +80,12 @@ _NUMBER = re.compile(
 )
 _LONGEST_STAMP = 90
 
-_SERIAL_DAY_OF_1970 = 25_569
+_SERIAL_EPOCH_MS = -25_569 * DAY_MS
 _WINDOWS_EPOCH_MS = -11_644_473_600_000
-# Each way of counting time, as milliseconds per count and the millisecond of count zero. Between 1980 and 2100 no
-# two of them give the same number, so a number's size tells which it is.
-_LOCAL_COUNTS = ((DAY_MS, -_SERIAL_DAY_OF_1970 * DAY_MS), (DAY_MS / 1e6, -_SERIAL_DAY_OF_1970 * DAY_MS))
+_DOTNET_EPOCH_MS = -62_135_596_800_000
+# Each way of counting time, as milliseconds per count and the millisecond of count zero. Between 1980 and 2100 a
+# number's size tells which it is, but for nanoseconds around 1990, which are taken for .NET's ticks.
+_LOCAL_COUNTS = ((DAY_MS, _SERIAL_EPOCH_MS), (DAY_MS / 1e6, _SERIAL_EPOCH_MS), (1e-4, _DOTNET_EPOCH_MS))
 _UTC_COUNTS = ((1e3, 0), (1, 0), (1e-3, 0), (1e-4, _WINDOWS_EPOCH_MS), (1e-6, 0))
 _COUNTED_FROM_MS, _COUNTED_TO_MS = 3652 * DAY_MS, 47_482 * DAY_MS
 
@@ -175,7 +176,7 @@ def _read_number(spelling: Spelling, match: re.Match[str], stamps: Stamps) -> No
             stamps.offset_ms[spelling.rows[fits]] = 0
         else:
             counted_ms = to_whole_second(counted_ms, count[0] / 10 ** len(match["decimals"] or ""))
-        local_ms[fits] = counted_ms[fits]
+        local_ms[fits], numbers = counted_ms[fits], np.where(fits, np.nan, numbers)
     stamps.days[:, spelling.rows], stamps.clock_ms[spelling.rows] = np.divmod(np.round(local_ms), DAY_MS)
 
 
