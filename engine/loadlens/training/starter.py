@@ -30,7 +30,7 @@ def with_starter(model: Model, own: CauseForests | None) -> Model:
     """The site's own forests, beside the bundled ones for every cause whose roles it has."""
     assert model.expected
     assert model.features
-    roles = (*model.features.signals.keys, COMMAND_ROLE)  # the command drives the expected values, and has none itself
+    roles = model.features.signals.keys
     catalogue, off = unit_causes(mills_among(roles)), causes_off(roles)
     # The starter reads departures at load, which a site without a load does not have.
     if not model.expected.regressions or len(off) == len(catalogue):
@@ -55,5 +55,6 @@ def causes_off(role_names: Collection[str]) -> tuple[str, ...]:
 
 
 def _can_show(cause: Cause, roles: Collection[str], mills: str) -> bool:
-    present = [role in roles or any(on_mill(role, mill) in roles for mill in mills) for role in cause.roles]
+    signals = (role for role in cause.roles if role != COMMAND_ROLE)  # it has no expected value to depart from
+    present = [role in roles or any(on_mill(role, mill) in roles for mill in mills) for role in signals]
     return sum(present) >= _FEWEST_ROLES_SHARE * len(present)
