@@ -78,9 +78,7 @@ class Appraiser:
         self.cause_equipment = np.array([self._equipment_of(cause) for cause in self.causes], np.intp)
 
         owners = expected.owners.copy()
-        output = site.load.actual if site.load else ""
-        self._output = expected.tags.index(output) if output in expected.tags else None
-        self._output_unit = site.units.get(output, "")
+        self._output, self._output_unit = expected.output, site.units.get(site.load.actual, "") if site.load else ""
         self.is_symptom = np.isin(expected.tags, symptom_tags(site))
         owners[expected.is_switch | self.is_symptom] = -1  # lost load has events of its own
         plant = len(expected.machines)
@@ -102,7 +100,7 @@ class Appraiser:
         readings = self.expected.readings(state.expected, rows, tracking, predictions, self.period_ms)
         departures = self.expected.departures(state.expected, readings)
         signals = self.features.signals.gather(departures.at_load, departures.against_peers)
-        features = self.features.feed(state.features, signals)
+        features = self.features.feed(state.features, signals, tracking.is_uncommanded if tracking else None)
         return Measures(readings, departures, features, np.isnan(signals), self.features.levels(features))
 
     def appraise(

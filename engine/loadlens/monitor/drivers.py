@@ -10,6 +10,7 @@ import numpy as np
 from loadlens.base.arrays import Floats, Ints
 from loadlens.methods.shapes import check_shapes, end_to_end
 from loadlens.monitor.machines import Duty
+from loadlens.monitor.tracking import Tracking
 from loadlens.monitor.trailing import TrailingMeans
 
 LAG_SPANS = (4, 16, 64, 200)
@@ -75,6 +76,12 @@ class Regression:
         leaning, settled, square = self._responses[driver]
         return leaning, settled + 2 * scaled[:, None] * square
 
+    def lagged_weights(self, first_column: int) -> Floats:
+        """What each trailing mean adds to each target, summed over the drivers from this column on."""
+        weights = self.weights.reshape(TERMS_PER_DRIVER, -1, len(self.targets))
+        summed: Floats = weights[-len(LAG_SPANS) :, self.drivers.columns >= first_column].sum(axis=1)
+        return summed
+
     @cached_property
     def _responses(self) -> list[tuple[Ints, Floats, Floats]]:
         responses = []
@@ -97,11 +104,13 @@ def join_regressions(parts: Sequence[Regression]) -> Regression:
     return Regression(drivers, targets, weights.reshape(-1, len(targets)), intercepts)
 
 
-def working_table(values: Floats, demand_mw: Floats, output_mw: Floats, duty: Duty, swing: TrailingMeans) -> Floats:
+def working_table(values: Floats, tracking: Tracking, output_mw: Floats, duty: Duty, swing: TrailingMeans) -> Floats:
     """The tags, then the `Derived` drivers, then whether each machine is in service."""
+    demand_mw = tracking.demand_mw
     known = ~np.isnan(demand_mw)
     sums = swing.from_rest(np.array([np.where(known, demand_mw, 0), known]).T, _SWING_SPAN)[:, 0]
     recent_demand_mw = sums[:, 0] / np.maximum(sums[:, 1], 1e-9)
     load_per_mill = np.where(np.isnan(output_mw), demand_mw, output_mw) / np.maximum(duty.in_service.sum(axis=1), 1)
-    derived = np.array([demand_mw, demand_mw - recent_demand_mw, load_per_mill]).T
+    swing_mw = np.where(np.isnan(tracking.command_mw), np.nan, demand_mw - recent_demand_mw)
+    derived = np.array([demand_mw, swing_mw, load_per_mill]).T
     return np.concatenate([values, derived, duty.in_service], axis=1)

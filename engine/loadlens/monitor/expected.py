@@ -1,24 +1,28 @@
 """Each tag's expected value, and its departure from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats, Ints
+from loadlens.base.clock import HOUR_MS
 from loadlens.historian.rows import Rows
 from loadlens.methods.shapes import check_shapes
-from loadlens.monitor.drivers import Derived, Regression, working_table
+from loadlens.monitor.drivers import LAG_SPANS, Derived, Regression, working_table
 from loadlens.monitor.machines import DutyState, Machine, duty_of, new_duty_state
 from loadlens.monitor.peers import Peers
 from loadlens.monitor.sensor_checks import SensorChecks, SensorChecksState, SensorFault
 from loadlens.monitor.soft_sensors.bank import Predictions
 from loadlens.monitor.tracking import Tracking
-from loadlens.monitor.trailing import TrailingMeans, last_known
+from loadlens.monitor.trailing import NEVER_ROWS, TrailingMeans, last_known, rows_since
 
+WARMING_MS = HOUR_MS
+"""How long a unit takes to settle once it is back at load."""
 _TRUSTED_PEER = 4.0
 _GUESS_ERROR_SHARE = 0.25
 _TELLING_WEIGHT = 25
+_UNSEEN_STARTS_ROWS = 2 * max(LAG_SPANS)
 
 
 @dataclass
@@ -29,6 +33,7 @@ class ExpectedState:
     """Their last known values. The weather changes slowly."""
     swing: TrailingMeans
     lags: tuple[TrailingMeans, ...]
+    rows_since_down: Floats = field(default_factory=lambda: np.full(1, NEVER_ROWS))
 
 
 @dataclass(frozen=True)
@@ -72,14 +77,17 @@ class ExpectedValues:
     """In order: one's targets may drive the next."""
     scatter: Floats
     peers: Peers | None
-    offline_below_mw: float = 0.0
-    """Nothing is expected of a unit that is shut down."""
+    output: int | None = None
+    """Its place in `tags`."""
+    lowest_known_mw: float = 0.0
+    """Nothing is expected of a unit that is taken lower, as it is to start up or shut down."""
 
     def __post_init__(self) -> None:
         check_shapes(self, is_condition="t", is_switch="t", centre="t", scatter="t")
         count = len(self.tags)
         widths = {len(self.centre), len(self.checks.jump), len(self.peers.precision) if self.peers else count}
         judged = [*(machine.columns for machine in self.machines), *(fit.targets for fit in self.regressions)]
+        judged += [] if self.output is None else [np.array([self.output])]
         table_width = count + len(Derived) + len(self.machines)
         if (
             widths != {count}
@@ -111,8 +119,13 @@ class ExpectedValues:
         state.conditions = conditions[-1]
         is_working = np.concatenate([duty.settled, np.ones((len(rows), 1), bool)], axis=1)
         if tracking:
-            is_working[np.fmax(tracking.demand_mw, tracking.output_mw) < self.offline_below_mw] = False
-            trusted = working_table(trusted, tracking.demand_mw, tracking.output_mw, duty, state.swing)
+            is_believed = True if self.output is None else is_sound[:, self.output]
+            output_mw = np.where(is_believed, tracking.output_mw, np.nan)
+            is_down = (tracking.offline & is_believed) | (np.fmax(tracking.demand_mw, output_mw) < self.lowest_known_mw)
+            since_down = rows_since(is_down[:, None], state.rows_since_down)
+            state.rows_since_down = since_down[-1]
+            is_working &= since_down > WARMING_MS / period_ms
+            trusted = working_table(trusted, tracking, output_mw, duty, state.swing)
         is_watched = is_working.take(self.owners, axis=1)
         return Readings(actual, trusted, is_sound & is_watched & ~self.is_condition, faults * is_watched)
 
@@ -150,7 +163,24 @@ class ExpectedValues:
                     told = np.isnan(implied[rows, column]) & (weight[:, 0] > _TELLING_WEIGHT)
                     scaled = terms[rows[told], driver] + shift[told, 0]
                     implied[rows[told], column] = regression.drivers.unscaled(scaled, driver)
+        if state.swing.rows_seen - len(expected) < _UNSEEN_STARTS_ROWS and self.regressions:
+            self._allow_for_unseen_starts(state.swing, readings, expected)
         return expected, scatter, implied
+
+    def _allow_for_unseen_starts(self, seen: TrailingMeans, readings: Readings, expected: Floats) -> None:
+        """A machine may have started just before the data did, so it can be anywhere from cold to fully warm."""
+        shares = seen.unseen_shares(len(expected), LAG_SPANS)
+        shares[max(_UNSEEN_STARTS_ROWS - seen.rows_seen + len(expected), 0) :] = 0
+        if_cold, misses = -shares @ self._warming, np.where(readings.judged, readings.actual - expected, 0)
+        expected += np.minimum(np.maximum(misses, np.minimum(if_cold, 0)), np.maximum(if_cold, 0))
+
+    @cached_property
+    def _warming(self) -> Floats:
+        """How each tag depends on how long its machine has run, shape (`LAG_SPANS`, tags)."""
+        warming = np.zeros((len(LAG_SPANS), len(self.tags)))
+        for regression in self.regressions:
+            warming[:, regression.targets] = regression.lagged_weights(len(self.tags) + len(Derived))
+        return warming
 
     @cached_property
     def owners(self) -> Ints:

@@ -114,13 +114,18 @@ class Features:
         ):
             raise ValueError("the features do not match their signals")
 
-    def feed(self, state: FeaturesState, signals: Floats) -> Floats:
-        """Shape (rows, `WINDOWS`, signals). An unknown signal counts as no departure."""
+    def feed(self, state: FeaturesState, signals: Floats, is_rough: Bools | None = None) -> Floats:
+        """Shape (rows, `WINDOWS`, signals). An unknown signal counts as no departure.
+
+        In a rough row the expected values jitter themselves, so its steps are not counted.
+        """
         rows, count = signals.shape
         unrest = np.empty((rows, 2, count))
         unrest[:, 0], unrest[0, 1] = signals, signals[0] - state.previous if len(state.previous) else np.nan
         np.subtract(signals[1:], signals[:-1], out=unrest[1:, 1])
         state.previous = signals[-1].copy()
+        if is_rough is not None and np.count_nonzero(is_rough):
+            unrest[is_rough, 1] = np.nan
         np.abs(unrest, out=unrest)
         unrest /= self.resting
         unrest -= 1

@@ -1,11 +1,12 @@
 """How far the unit is from what a healthy one would do with its command."""
 
 from dataclasses import dataclass, field
+from math import inf
 
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats
-from loadlens.base.clock import MINUTE_MS
+from loadlens.base.clock import HOUR_MS, MINUTE_MS
 from loadlens.historian.rows import Rows
 from loadlens.plant.site import LoadSettings, Site
 from loadlens.plant.units import convert
@@ -15,13 +16,18 @@ FREQUENCY_BIAS_ROLE = "unit.frequency_bias"
 ON_AGC_ROLE = "unit.on_agc"
 _POSSIBLE_SHARES = (-0.2, 2.0)
 _NO_COMMAND_BELOW_SHARE = 0.01
-_RUNNING_ABOVE_SHARE = 0.1
+RUNNING_ABOVE_SHARE = 0.1
+_LARGEST_BIAS_SHARE = 0.5
+_OUTAGE_AFTER_MS = HOUR_MS
 
 
 @dataclass
 class TrackingState:
     demand_mw: float = np.nan
     recent_bounds_mw: Floats = field(default_factory=lambda: np.empty((2, 0)))
+    offline_ms: float = inf
+    """How long the unit has been offline since it last ran. One that is offline from the first row is in an outage."""
+    in_outage: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,12 @@ class Tracking:
     high_mw: Floats
     """With `low_mw`, the envelope within which a healthy unit ramps and lags."""
     off_agc: Bools
+    offline: Bools
+
+    @property
+    def is_uncommanded(self) -> Bools:
+        """The demand is then a stand-in, and says little of how the boiler is being fired."""
+        return self.off_agc | np.isnan(self.command_mw)
 
     @property
     def outside_mw(self) -> Floats:
@@ -54,16 +66,37 @@ def track(site: Site, load: LoadSettings, state: TrackingState, rows: Rows, dura
     )
     command, output = (np.where(_is_possible(power / load.rated_mw), power, np.nan) for power in (command, output))
     # Some plants write a command of zero while the unit runs on without one.
+    offline = output < RUNNING_ABOVE_SHARE * load.rated_mw
     has_no_command = (command < _NO_COMMAND_BELOW_SHARE * load.rated_mw) & (
-        output > _RUNNING_ABOVE_SHARE * load.rated_mw
+        output > RUNNING_ABOVE_SHARE * load.rated_mw
     )
-    off_agc = (on_agc < 0.5) | has_no_command
+    shortfalls = np.where(on_agc > 0.5, 0, command - output) / load.tolerance_mw
+    off_agc = (on_agc < 0.5) | has_no_command | _in_outage(offline, shortfalls, durations_ms, state)
     steps_mw = load.rated_mw * load.ramp_pct_per_min / 100 * durations_ms / MINUTE_MS
     ramped = _ramp_limited(command, output, off_agc, steps_mw, state)
-    demand = ramped + np.where(np.isnan(bias), 0, bias)
+    demand = ramped + np.where(np.abs(bias) < _LARGEST_BIAS_SHARE * load.rated_mw, bias, 0)
 
     low, high = _envelope(np.array([np.where(off_agc, ramped, command), ramped, demand]), site.time.period_ms, state)
-    return Tracking(command, output, demand, low, high, off_agc)
+    return Tracking(command, output, demand, low, high, off_agc, offline)
+
+
+def _in_outage(offline: Bools, shortfalls: Floats, durations_ms: Floats, state: TrackingState) -> Bools:
+    """From an hour after a trip until the unit is back on AGC or at its command, which may have stood for weeks.
+
+    A shortfall of 1 is the site's tolerance.
+    """
+    outage = []
+    for is_offline, shortfall, duration_ms in zip(
+        *(a.tolist() for a in (offline, shortfalls, durations_ms)), strict=True
+    ):
+        if is_offline:
+            state.offline_ms += duration_ms
+            state.in_outage |= state.offline_ms > _OUTAGE_AFTER_MS
+        elif shortfall == shortfall:
+            state.offline_ms = 0
+            state.in_outage &= shortfall > 1
+        outage.append(state.in_outage)
+    return np.array(outage)
 
 
 def _envelope(healthy_outputs: Floats, period_ms: int, state: TrackingState) -> tuple[Floats, Floats]:

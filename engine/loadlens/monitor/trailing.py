@@ -43,6 +43,10 @@ class TrailingMeans:
             means /= 1 - _retained(spans)[:, None] ** counts[:, None, None]
         return means
 
+    def unseen_shares(self, rows: int, spans: tuple[int, ...]) -> Floats:
+        """For each of the latest rows, the share of each mean that belongs to the time before the first row."""
+        return _retained(spans) ** np.arange(self.rows_seen - rows + 1, self.rows_seen + 1)[:, None]
+
 
 @cache
 def _retained(spans: tuple[int, ...]) -> Floats:

@@ -15,7 +15,7 @@ from loadlens.monitor.spells import CLOSING_LEVEL
 from loadlens.monitor.stages import Stages
 from loadlens.monitor.trailing import TrailingMeans
 from loadlens.plant.site import Site
-from loadlens.training.healthy import OFFLINE_BELOW_SHARE
+from loadlens.training.healthy import lowest_known_mw
 from loadlens.training.robust import (
     BATCH_ROWS,
     BLOCKS,
@@ -25,7 +25,14 @@ from loadlens.training.robust import (
     robust_ridge,
     typical_size,
 )
-from loadlens.training.tag_choice import conditions_among, machines_of, sensor_checks, signal_keys, switches_among
+from loadlens.training.tag_choice import (
+    conditions_among,
+    machines_of,
+    sensor_checks,
+    signal_keys,
+    standbys_among,
+    switches_among,
+)
 
 _EXTRAPOLATION_SHARE = 0.5
 
@@ -45,7 +52,7 @@ def standardised(rows: Rows, tags: tuple[str, ...], site: Site) -> tuple[Expecte
     centre, spread = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
     spread[spread == 0] = 1
     neither = np.zeros(len(tags), bool)
-    checks = sensor_checks(rows, tags, ~everything, site.time.gap_ms)
+    checks = sensor_checks(rows, tags, ~everything, site)
     expected = ExpectedValues(tags, neither, neither, (), checks, centre, (), spread, None)
     return expected, TrainingDepartures(((values - centre) / spread).astype(np.float32), None, ~everything)
 
@@ -57,14 +64,15 @@ def fit_expected(
     expected = ExpectedValues(
         tags=tags,
         is_condition=conditions_among(signal_keys(tags, site)),
-        is_switch=switches_among(tags, rows),
+        is_switch=switches_among(tags, rows) | standbys_among(tags, rows, healthy, site),
         machines=machines_of(sensors, tags, rows, site),
-        checks=sensor_checks(rows, tags, healthy, site.time.gap_ms),
+        checks=sensor_checks(rows, tags, healthy, site),
         centre=ones,
         regressions=(),
         scatter=ones,
         peers=None,
-        offline_below_mw=OFFLINE_BELOW_SHARE * site.load.rated_mw if site.load else 0,
+        output=tags.index(site.load.actual) if site.load and site.load.actual in tags else None,
+        lowest_known_mw=lowest_known_mw(rows, site, healthy),
     )
     table, judged, is_off_load = _readings(expected, rows, site, sensors, task.part(0, 0.4))
     blocks = healthy_blocks(healthy)
@@ -73,7 +81,7 @@ def fit_expected(
     misses = table[:, : len(tags)] - centre.astype(np.float32)
 
     regressions = []
-    for wave in task.part(0.4, 0.9).each("Learning expected values", _plan(expected, site)):
+    for wave in task.part(0.4, 0.9).each("Learning expected values", _plan(expected)):
         parts = [
             _regress(rows, site, table, drivers, targets, usable, blocks, is_healthy_value, misses)
             for drivers, targets in wave
@@ -106,16 +114,16 @@ def _readings(
     return table, judged, is_off_load
 
 
-def _plan(expected: ExpectedValues, site: Site) -> list[list[tuple[list[int], Ints]]]:
+def _plan(expected: ExpectedValues) -> list[list[tuple[list[int], Ints]]]:
     """Drivers and targets: the output from the demand, the plant from the output, each mill from its own feed.
 
     Going by the output, not the command, keeps lost load from making every tag in the plant look low. The
     regressions of one wave do not depend on each other.
     """
     tags = expected.tags
-    if not site.load or site.load.actual not in tags:
+    if (output := expected.output) is None:
         return []
-    output, derived = tags.index(site.load.actual), len(tags)
+    derived = len(tags)
     conditions = np.flatnonzero(expected.is_condition).tolist()
     at_load = [
         output,

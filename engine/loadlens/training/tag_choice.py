@@ -14,11 +14,15 @@ from loadlens.monitor.soft_sensors.sensor import SoftSensor
 from loadlens.monitor.trailing import rows_since
 from loadlens.plant.roles import MILL_CURRENT_ROLE, find_role, mills_among, on_mill
 from loadlens.plant.site import Site
+from loadlens.plant.units import quantity_of
 from loadlens.training.robust import evenly
 
 FEWEST_VALUES = 20
 _FEED_ROLE = "mill.*.feed"
 _LOADED_SHARE = 0.55
+_COUNTING_SHARE = 0.95
+_STANDBY_SHARE = 0.02
+_NEAR_ZERO_SHARE = 0.02
 _FEWEST_FROZEN_ROWS = 6
 _USUAL_RESTS = 5
 _NEVER = 1e30
@@ -38,13 +42,20 @@ def modelled_tags(
             continue
         if len(steps) + 1 < FEWEST_VALUES:
             sparse.append(tag)
-        elif (steps >= 0).all() and np.count_nonzero(steps) > FEWEST_VALUES and tag not in named:
+        elif _is_counting(steps) and tag not in named:
             counters.append(tag)
+        elif np.nanmin(rows.values[:, column]) == np.nanmax(rows.values[:, column]) and tag not in named:
+            constant.append(tag)
         else:
             kept.append(tag)
-            constant += [] if steps.any() else [tag]
-    kinds = {"Left out for want of data": sparse, "Left out as counters": counters, "Constant in training": constant}
+    kinds = {"Left out for want of data": sparse, "Left out as counters": counters, "Left out as constant": constant}
     return tuple(kept), [f"{kind}: {listed(tags)}." for kind, tags in kinds.items() if tags]
+
+
+def _is_counting(steps: Floats) -> bool:
+    """Up or down, and reset now and then, as a day's total is at midnight."""
+    one_way = max(np.count_nonzero(steps > 0), np.count_nonzero(steps < 0))
+    return bool(one_way > max(FEWEST_VALUES, _COUNTING_SHARE * np.count_nonzero(steps)))
 
 
 def _tags_of_idle_machines(site: Site, sensors: Sequence[SoftSensor]) -> set[str]:
@@ -76,6 +87,18 @@ def switches_among(tags: Sequence[str], rows: Rows) -> Bools:
     return switches
 
 
+def standbys_among(tags: Sequence[str], rows: Rows, healthy: Bools, site: Site) -> Bools:
+    """Tags with no stated job that go on and off in healthy running, as a spare pump does."""
+    named = set(site.named_tags)
+
+    def is_standby(values: Floats) -> bool:
+        sizes = np.abs(values[healthy & ~np.isnan(values)])
+        is_off, is_on = sizes <= _NEAR_ZERO_SHARE * sizes.max(), sizes > 0.5 * sizes.max()
+        return bool(min(is_off.mean(), is_on.mean()) > _STANDBY_SHARE > 1 - (is_off | is_on).mean())
+
+    return np.array([tag not in named and is_standby(rows.column(tag)) for tag in tags])
+
+
 def machines_of(sensors: Sequence[SoftSensor], tags: Sequence[str], rows: Rows, site: Site) -> tuple[Machine, ...]:
     """A mill with roles owns that mill's tags. Any other machine owns the tags that only its soft sensor reads."""
     roles = dict(zip(tags, map(find_role, signal_keys(tags, site)), strict=True))
@@ -100,16 +123,27 @@ def machines_of(sensors: Sequence[SoftSensor], tags: Sequence[str], rows: Rows, 
     return tuple(machines)
 
 
-def sensor_checks(rows: Rows, tags: Sequence[str], usable: Bools, gap_ms: int) -> SensorChecks:
-    follows = usable[1:] & usable[:-1] & (np.diff(rows.times_ms) <= gap_ms)
-    return SensorChecks(*np.array([_behaviour(rows.column(tag), usable, follows) for tag in tags]).T.copy())
+def sensor_checks(rows: Rows, tags: Sequence[str], usable: Bools, site: Site) -> SensorChecks:
+    follows = usable[1:] & usable[:-1] & (np.diff(rows.times_ms) <= site.time.gap_ms)
+    frozen_after, lowest, highest, jump = np.array([_behaviour(rows.column(t), usable, follows) for t in tags]).T.copy()
+    end_stops = np.array([_end_stop(tag, top, site) for tag, top in zip(tags, highest, strict=True)])
+    return SensorChecks(frozen_after, lowest, highest, jump, end_stops)
+
+
+def _end_stop(tag: str, highest: float, site: Site) -> float:
+    """No temperature, and no unit's output, falls to zero by itself."""
+    quantity = quantity_of(site.units.get(tag, ""))
+    if quantity == quantity_of("°C") or (site.load and tag == site.load.actual):
+        return -1
+    return 105 if quantity == quantity_of("%") else _NEAR_ZERO_SHARE * abs(highest)
 
 
 def _behaviour(values: Floats, usable: Bools, follows: Bools) -> tuple[float, float, float, float]:
-    known = values[usable & ~np.isnan(values)]
-    lowest, highest = np.quantile(known, [0.01, 0.99]) if len(known) else (0, 0)
     steps = np.abs(np.diff(values))
     is_step = follows & ~np.isnan(steps)
+    moving = values[1:][is_step & (steps > 0)]  # days of a dead transmitter must not widen the range
+    known = moving if len(moving) >= FEWEST_VALUES else values[usable & ~np.isnan(values)]
+    lowest, highest = np.quantile(known, [0.01, 0.99]) if len(known) else (0, 0)
     mid_range = is_step & (values[1:] > lowest) & (values[1:] < highest)
     if np.count_nonzero(mid_range) < FEWEST_VALUES:
         return _NEVER, lowest, highest, _NEVER

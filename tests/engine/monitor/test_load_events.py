@@ -94,6 +94,20 @@ def test_a_command_of_zero_on_a_running_unit_is_time_off_agc_and_hides_nothing_a
     assert update.results.columns["load_state"][70] == "off AGC"
 
 
+def test_a_trip_costs_an_hour_at_most_and_is_then_an_outage_until_the_unit_is_back_at_its_command():
+    output = np.concatenate([np.full(20, 500), np.zeros(1000), np.linspace(0, 500, 400), output_off_by(-30, (60, 100))])
+    update = judged(output)
+    assert [event.lost_mwh for event in update.events] == pytest.approx([500, 10])
+    assert set(update.results.columns["load_state"][140:1350]) == {"off AGC"}
+    assert not judged(output[500:1300]).events
+
+
+def test_an_impossible_frequency_bias_hides_no_shortfall():
+    site = SITE.model_copy(update={"roles": {"unit.frequency_bias": "BIAS"}})
+    [event] = judged(output_off_by(-30, (20, 60)), site=site, BIAS=np.full(200, -32768)).events
+    assert event.lost_mwh == pytest.approx(10)
+
+
 def test_frequency_response_and_time_off_agc_are_allowed_for():
     site = SITE.model_copy(update={"roles": {"unit.frequency_bias": "BIAS", "unit.on_agc": "ON"}})
     output, ones = output_off_by(-30, (20, 60)), np.ones(200)

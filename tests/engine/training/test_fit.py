@@ -84,11 +84,36 @@ def test_constant_empty_and_counting_tags_are_noted():
     rows = changed(plant_rows(600), np.s_[:, :3], np.column_stack([np.ones(600), np.full(600, np.nan), np.arange(600)]))
     model = fit_model(rows, SITE)
     assert set(model.notes) == {
-        "Constant in training: T0.",
+        "Left out as constant: T0.",
         "Left out for want of data: T1.",
         "Left out as counters: T2.",
     }
     assert not judged(rows, model).events
+
+
+@pytest.mark.parametrize("counts", [np.arange(600) % 100, -np.arange(600)], ids=["reset", "counting down"])
+def test_any_totaliser_is_left_out(counts):
+    assert fit_model(changed(plant_rows(600), np.s_[:, 0], counts), SITE).notes == ("Left out as counters: T0.",)
+
+
+@pytest.mark.parametrize("ran", [np.s_[:0], np.s_[300:330]], ids=["never run", "seldom run"])
+def test_a_spare_pump_that_takes_over_raises_nothing(ran):
+    def with_pump(rows, running):
+        current = np.zeros(len(rows))
+        current[running] = np.random.default_rng(0).normal(40, 0.3, len(rows))[running]
+        return changed(rows, np.s_[:, 0], current)
+
+    model = fit_model(with_pump(plant_rows(900), ran), SITE)
+    assert not judged(with_pump(plant_rows(400, seed=3), np.s_[100:]), model).events
+
+
+def test_a_shutdown_and_a_start_up_are_not_healthy_but_low_load_is():
+    shares = np.interp(np.arange(1500), [0, 100, 200, 400, 600, 700, 900, 1000], [0.8, 0.8, 0, 0, 0.8, 0.8, 0.8, 0.3])
+    rows = Rows(np.arange(1500) * 30_000, ("AGC", "MW"), np.float32(600 * shares).repeat(2).reshape(-1, 2))
+    healthy = healthy_rows(rows, small_unit.SITE, [])
+    assert not healthy[115:615].any()
+    assert healthy[:100].all()
+    assert healthy[630:].all()
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ class StateJudge:
         """Each row's and sensor's code in `STATES`."""
         reads_off, is_unmeasured = signs.measured < self._off_below, np.isnan(signs.measured)
         # A transmitter that fails to zero leaves the machine loaded. A trip takes the load off too.
-        is_bad = np.where(reads_off, signs.witnessed > self._loaded_above, signs.frozen)
+        is_bad = np.where(reads_off, (signs.witnessed > self._loaded_above) & ~signs.far_outside, signs.frozen)
         is_off, cannot_tell = reads_off & ~is_bad, ~reads_off & (signs.frozen | is_unmeasured)
         if np.count_nonzero(cannot_tell):
             is_off = self._off_by_witness(counts, signs, is_off, cannot_tell)

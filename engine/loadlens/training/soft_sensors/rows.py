@@ -63,7 +63,7 @@ def gather_material(settings: SoftSensorSettings, rows: Rows, healthy: Bools, si
     notes = tuple(f"{settings.name} does without '{tags[column]}', which {why}." for column, why in reasons.items())
     tags, inputs = tuple(tags[column] for column in kept), inputs[:, kept]
 
-    checks = sensor_checks(rows, (settings.target, *tags), usable, site.time.gap_ms)
+    checks = sensor_checks(rows, (settings.target, *tags), usable, site)
     inputs[checks.frozen(checks.new_state(), np.column_stack([target, inputs]))[:, 1:]] = np.nan
     usable &= _at_hand(inputs).all(axis=1)
     _check_enough(settings, usable, "of healthy running with all its inputs")
