@@ -15,6 +15,7 @@ from loadlens.monitor.groups import ColumnGroups
 from loadlens.monitor.scoring import Scorer
 from loadlens.monitor.sensor_checks import SensorFault
 from loadlens.monitor.soft_sensors.bank import Predictions
+from loadlens.monitor.spells import CLOSING_LEVEL
 from loadlens.monitor.tracking import Tracking
 from loadlens.monitor.trailing import rows_since
 from loadlens.plant.causes import find_cause
@@ -79,6 +80,7 @@ class Appraiser:
 
         owners = expected.owners.copy()
         self._output, self._output_unit = expected.output, site.units.get(site.load.actual, "") if site.load else ""
+        self._unnoticed_mw = CLOSING_LEVEL * site.load.tolerance_mw if site.load else 0
         self.is_symptom = np.isin(expected.tags, symptom_tags(site))
         owners[expected.is_switch | self.is_symptom] = -1  # lost load has events of its own
         plant = len(expected.machines)
@@ -133,7 +135,8 @@ class Appraiser:
         is_frozen: Bools = departures.faults[:, self._output] == SensorFault.FROZEN.value
         if np.count_nonzero(is_frozen):
             implied_mw = convert(departures.implied[:, self._output], self._output_unit, "MW")
-            is_frozen &= is_blind | (np.abs(implied_mw - tracking.output_mw) > np.abs(implied_mw - tracking.demand_mw))
+            explained_mw = np.maximum(np.abs(implied_mw - tracking.demand_mw), self._unnoticed_mw)
+            is_frozen &= is_blind | (np.abs(implied_mw - tracking.output_mw) > explained_mw)
         return is_frozen
 
     def _causes(

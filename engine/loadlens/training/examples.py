@@ -13,7 +13,7 @@ from loadlens.base.task import Task
 from loadlens.historian.rows import Rows
 from loadlens.monitor.appraisal import NAMING_LEVEL, UNEXPLAINED_LEVEL
 from loadlens.monitor.cause_model import MEMBERS
-from loadlens.monitor.features import WINDOWS, Features, FeaturesState, Signals, extents
+from loadlens.monitor.features import SIZE_WINDOW, WINDOWS, Features, FeaturesState, Signals, compressed, extents
 from loadlens.plant.labels import Label
 from loadlens.plant.site import Site
 from loadlens.training.expected import TrainingDepartures
@@ -29,6 +29,8 @@ _TELLING_HISTORY_MS = 30 * DAY_MS
 _LEAST_LIMIT = 0.5
 _LEAST_LIMIT_SIZES = 4.0
 _LEAST_RESTING = 0.02
+_HARMLESS_UNREST = np.array([[1.0], [0.3]])
+"""A mean size and a mean step, in units of scatter, that are no trouble however calm the signal was in training."""
 _WANDERING_OFFSETS = (0.2, 0.35)
 """In units of scatter, from a plant that does not wander to one that does."""
 
@@ -76,6 +78,7 @@ def fit_features(
     if knows_health:
         allowance = math.sqrt(_TELLING_HISTORY_MS / (healthy.sum() * site.time.period_ms))
         limits = _shared_by_sisters(shifts.limits(), signals)
+        limits[SIZE_WINDOW:] = np.maximum(limits[SIZE_WINDOW:], compressed(_HARMLESS_UNREST / features.resting - 1))
         wander = max(_wander(own, healthy) for own in (departures.at_load, departures.against_peers) if own is not None)
         features = replace(features, limits=limits, drift_allowance=allowance, wander=wander)
         levels = np.array([features.levels(example[None]).max() for example in kept])
@@ -117,7 +120,8 @@ def _wander(departures: Floats, healthy: Bools) -> float:
 
 def _shared_by_sisters(limits: Floats, signals: Signals) -> Floats:
     """What one mill does in good health, such as running empty before a stop, its sisters may."""
-    for columns in signals.sisters.values():
+    firsts = [0, len(signals.keys) + len(signals.sisters)] if signals.has_peers else [0]
+    for columns in (np.add(own, first) for own in signals.sisters.values() for first in firsts):
         limits[:, columns] = limits[:, columns].max(axis=1, keepdims=True)
     return limits
 

@@ -35,6 +35,8 @@ from loadlens.training.tag_choice import (
 )
 
 _EXTRAPOLATION_SHARE = 0.5
+_WIDEST_DEAD_BAND = 0.05
+"""Of the largest reading. A tag with longer steps is a switch or a count."""
 
 
 @dataclass(frozen=True)
@@ -195,4 +197,16 @@ def _scatter(values: Floats, healthy_misses: Floats) -> float:
         return 1.0
     travel = float(np.ptp(known)) or abs(float(known[0])) or 1.0
     rests = np.count_nonzero(known == np.median(known)) > 0.8 * len(known)
-    return max(typical_size(healthy_misses), (0.1 if rests else 0.001) * travel)
+    return max(typical_size(healthy_misses), (0.1 if rests else 0.001) * travel, _hidden_scatter(known))
+
+
+def _hidden_scatter(values: Floats) -> float:
+    """What an archive's dead band may hide of a tag that it mostly holds still. Live readings show it all."""
+    steps = np.abs(np.diff(values))
+    moves = steps[steps > 0]
+    if (
+        not 0 < len(moves) < len(steps) / 2
+        or (dead_band := float(moves.min())) > _WIDEST_DEAD_BAND * np.abs(values).max()
+    ):
+        return 0
+    return dead_band / 2

@@ -15,6 +15,7 @@ _CLIP = 5.0
 _ODD_CONFLICT = 4.5
 _LEAST_KEPT_SHARE = 0.8
 _LEAST_SCATTER = 0.5
+_LEAST_VARIANCE = 0.25
 
 
 def with_peers(
@@ -46,4 +47,6 @@ def _hides_a_fault(sample: Floats) -> Bools:
 def _peers(gram: Floats, rows: int) -> Peers:
     # The ridge keeps a redundant transmitter from being trusted to explain its twin exactly.
     ridge = np.eye(len(gram)) * (0.002 + 0.05 * len(gram) / rows)
+    # A tag that hardly moved must not have its first small movement magnified.
+    ridge += np.diag(np.maximum(_LEAST_VARIANCE - gram.diagonal() / rows, 0))
     return Peers(np.linalg.inv(gram / rows + ridge), np.ones(len(gram)))

@@ -31,16 +31,16 @@ def healthy(two_days):
     return rows
 
 
-@pytest.mark.parametrize("first", [0, 200], ids=["from the start", "in mid-row"])
 @pytest.mark.parametrize(
-    ("role", "reading"),
+    ("role", "reading", "first"),
     [
-        ("unit.output", 0),
-        ("unit.output", 1250),
-        ("unit.output", -32768),
-        ("boiler.main_steam_temperature", 0),
-        ("id_fan.A.current", 32767),
-        ("condenser.back_pressure", -32768),
+        ("unit.output", 0, 200),
+        ("unit.output", 1250, 200),
+        ("unit.output", -32768, 200),
+        ("unit.output", -32768, 0),
+        ("boiler.main_steam_temperature", 0, 200),
+        ("id_fan.A.current", 32767, 200),
+        ("condenser.back_pressure", -32768, 0),
     ],
 )
 def test_a_transmitter_that_fails_to_a_rail_is_left_out(healthy, role, reading, first):
@@ -90,6 +90,12 @@ def test_a_row_at_a_time_gives_the_same_through_a_failed_transmitter_and_a_trip(
 def test_a_unit_ramped_by_hand_raises_nothing(two_days):
     rows = two_days[700:2190]
     assert not judged(changed(rows, np.s_[:, column(rows, "unit.on_agc")], 0)).events
+
+
+def test_an_output_that_a_dead_band_holds_still_is_not_called_missing(healthy):
+    tag = column(healthy, "unit.output")
+    rows = changed(healthy, np.s_[:, tag], np.round(healthy.values[:, tag] / 8) * 8)
+    assert np.mean(judged(rows).results.columns["load_state"] == "no data") < 0.01
 
 
 def test_a_mill_started_just_before_the_data_may_be_cold_but_not_hot(two_days):

@@ -107,6 +107,26 @@ def test_a_spare_pump_that_takes_over_raises_nothing(ran):
     assert not judged(with_pump(plant_rows(400, seed=3), np.s_[100:]), model).events
 
 
+@pytest.mark.parametrize("dead_band", [0.15, 0.3])
+def test_noise_that_an_archive_hid_raises_nothing_when_live(dead_band):
+    def with_calm_tag(rows, step):
+        readings = 20 + np.random.default_rng(0).normal(0, 0.05, len(rows))
+        held = np.where(np.arange(len(rows)) % 300 < 10, 20 + step, 20)
+        return changed(rows, np.s_[:, 0], held if step else readings)
+
+    model = fit_model(with_calm_tag(plant_rows(1500), dead_band), SITE)
+    assert not judged(with_calm_tag(plant_rows(400, seed=3), 0), model).events
+
+
+def test_a_mills_planned_stop_is_allowed_by_what_its_sisters_do():
+    history = simulate(204, 2, "other", tags=60, mix="healthy")
+    features = fit_model(
+        history.rows, history.site, options=TrainingOptions(soft_sensor=SoftSensorOptions(recipe="linear"))
+    ).features
+    columns = [features.signals.columns[f"peers:mill.{mill}.loading_pressure"] for mill in "ABC"]
+    assert np.ptp(features.limits[:4, columns], axis=1).max() == 0
+
+
 def test_a_shutdown_and_a_start_up_are_not_healthy_but_low_load_is():
     shares = np.interp(np.arange(1500), [0, 100, 200, 400, 600, 700, 900, 1000], [0.8, 0.8, 0, 0, 0.8, 0.8, 0.8, 0.3])
     rows = Rows(np.arange(1500) * 30_000, ("AGC", "MW"), np.float32(600 * shares).repeat(2).reshape(-1, 2))
