@@ -46,6 +46,8 @@ class TrainingDepartures:
     at_load: Floats
     against_peers: Floats | None
     is_off_load: Bools
+    is_held: Bools
+    """For each tag, whether an archive's dead band hides its noise."""
 
 
 def standardised(rows: Rows, tags: tuple[str, ...], site: Site) -> tuple[ExpectedValues, TrainingDepartures]:
@@ -56,7 +58,7 @@ def standardised(rows: Rows, tags: tuple[str, ...], site: Site) -> tuple[Expecte
     neither = np.zeros(len(tags), bool)
     checks = sensor_checks(rows, tags, ~everything, site)
     expected = ExpectedValues(tags, neither, neither, (), checks, centre, (), spread, None)
-    return expected, TrainingDepartures(((values - centre) / spread).astype(np.float32), None, ~everything)
+    return expected, TrainingDepartures(((values - centre) / spread).astype(np.float32), None, ~everything, neither)
 
 
 def fit_expected(
@@ -92,9 +94,11 @@ def fit_expected(
         regressions += [join_regressions(parts)] if parts else []
     misses[~judged] = np.nan
     scatter = np.array([_scatter(table[:, column], misses[healthy, column]) for column in range(len(tags))])
+    hidden = np.array([_hidden_scatter(table[:, column]) for column in range(len(tags))])
+    scatter = np.maximum(scatter, hidden)
     misses /= scatter.astype(np.float32)
     expected = replace(expected, centre=centre, regressions=tuple(regressions), scatter=scatter)
-    return expected, TrainingDepartures(misses, None, is_off_load)
+    return expected, TrainingDepartures(misses, None, is_off_load, hidden > 0)
 
 
 def _readings(
@@ -197,11 +201,12 @@ def _scatter(values: Floats, healthy_misses: Floats) -> float:
         return 1.0
     travel = float(np.ptp(known)) or abs(float(known[0])) or 1.0
     rests = np.count_nonzero(known == np.median(known)) > 0.8 * len(known)
-    return max(typical_size(healthy_misses), (0.1 if rests else 0.001) * travel, _hidden_scatter(known))
+    return max(typical_size(healthy_misses), (0.1 if rests else 0.001) * travel)
 
 
 def _hidden_scatter(values: Floats) -> float:
     """What an archive's dead band may hide of a tag that it mostly holds still. Live readings show it all."""
+    values = values[~np.isnan(values)]
     steps = np.abs(np.diff(values))
     moves = steps[steps > 0]
     if (
