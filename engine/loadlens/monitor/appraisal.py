@@ -102,7 +102,9 @@ class Appraiser:
         readings = self.expected.readings(state.expected, rows, tracking, predictions, self.period_ms)
         departures = self.expected.departures(state.expected, readings)
         signals = self.features.signals.gather(departures.at_load, departures.against_peers)
-        features = self.features.feed(state.features, signals, tracking.is_uncommanded if tracking else None)
+        # Off AGC the output, noise and all, stands in for the demand.
+        is_rough = departures.is_guesswork | tracking.off_agc[:, None] if tracking else None
+        features = self.features.feed(state.features, signals, is_rough)
         return Measures(readings, departures, features, np.isnan(signals), self.features.levels(features))
 
     def appraise(

@@ -21,6 +21,7 @@ WARMING_MS = HOUR_MS
 """How long a unit takes to settle once it is back at load."""
 _TRUSTED_PEER = 4.0
 _GUESS_ERROR_SHARE = 0.25
+_GUESSWORK_WIDENING = 1.02
 _TELLING_WEIGHT = 25
 _UNSEEN_STARTS_ROWS = 2 * max(LAG_SPANS)
 
@@ -61,6 +62,8 @@ class Departures:
     """`SensorFault` codes."""
     implied: Floats
     """For a failed tag that drives others, what they show it to be. NaN elsewhere, or if they show too little."""
+    is_guesswork: Bools
+    """Whether the expected value leans on a driver that had to be guessed."""
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,7 @@ class ExpectedValues:
 
     def departures(self, state: ExpectedState, readings: Readings) -> Departures:
         expected, scatter, implied = self._at_load(state, readings)
+        is_guesswork = scatter > _GUESSWORK_WIDENING * self.scatter
         at_load = shown = np.where(readings.judged, (readings.actual - expected) / scatter, np.nan)
         against_peers = self.peers.conflicts(at_load) if self.peers else None
         if self.peers and not self.regressions:
@@ -138,7 +142,9 @@ class ExpectedValues:
             by_peers, scatter = self.peers.implied(np.where(np.abs(at_load) < _TRUSTED_PEER, at_load, np.nan))
             expected, shown = expected + by_peers * self.scatter, (at_load - by_peers) / scatter
         expected[~readings.judged & (readings.faults == SensorFault.NONE.value)] = np.nan
-        return Departures(readings.actual, expected, at_load, against_peers, shown, readings.faults, implied)
+        return Departures(
+            readings.actual, expected, at_load, against_peers, shown, readings.faults, implied, is_guesswork
+        )
 
     def _at_load(self, state: ExpectedState, readings: Readings) -> tuple[Floats, Floats, Floats]:
         """Each tag's expected value and scatter, and `Departures.implied`."""

@@ -117,7 +117,7 @@ class Features:
     def feed(self, state: FeaturesState, signals: Floats, is_rough: Bools | None = None) -> Floats:
         """Shape (rows, `WINDOWS`, signals). An unknown signal counts as no departure.
 
-        In a rough row the expected values jitter themselves, so its steps are not counted.
+        `is_rough` marks the rows and tags whose expected values jitter, and whose steps are therefore not counted.
         """
         rows, count = signals.shape
         unrest = np.empty((rows, 2, count))
@@ -125,7 +125,7 @@ class Features:
         np.subtract(signals[1:], signals[:-1], out=unrest[1:, 1])
         state.previous = signals[-1].copy()
         if is_rough is not None and np.count_nonzero(is_rough):
-            unrest[is_rough, 1] = np.nan
+            unrest[:, 1][self.signals.of_tags(is_rough)] = np.nan
         np.abs(unrest, out=unrest)
         unrest /= self.resting
         unrest -= 1

@@ -69,25 +69,27 @@ class SensorChecks:
         rows_unchanged, jumped = _rows_unchanged(state, steps), np.abs(steps) > self.jump
         rows_jumping = rows_since(~jumped, state.rows_jumping)
         state.rows_jumping = rows_jumping[-1]
-        # A transmitter that fails to zero, full scale or a sentinel leaps there alone, and is then dead flat.
         is_far = ((values < self._far_below) | (values > self._far_above)) & (np.abs(values) > self.end_stop)
-        is_leap, faults = np.isnan(steps), np.zeros(values.shape, np.int8)
+        faults, is_lone = np.zeros(values.shape, np.int8), jumped
         few = 1 + len(self.jump) // _TAGS_PER_CHANCE_JUMP
-        if np.count_nonzero(is_far & is_leap):
-            is_first = is_leap.all(axis=1) & (is_far.sum(axis=1) <= few)
-            faults[is_far & is_first[:, None]] = SensorFault.SPIKING.value
         if np.count_nonzero(jumped):
-            # A process moves several tags at once. A lone jump is doubted for one row, and believed if it stays.
+            # A process moves several tags at once. A lone jump is doubted for a row or two, and believed if it stays.
             jumps = jumped.sum(axis=1, keepdims=True)
-            faults[(rows_jumping == 1) & (jumps == 1)] = SensorFault.SPIKING.value
-            is_leap |= (is_lone := jumped & (jumps <= few))
-            faults[is_lone & (is_far | (self.end_stop < 0)) & (rows_jumping <= _BLURRED_ROWS)] = (
-                SensorFault.SPIKING.value
-            )
-        since_leap = rows_since(is_leap, state.rows_since_leap)
-        state.rows_since_leap = since_leap[-1]
-        is_dead = is_far & (since_leap == rows_unchanged) & (rows_unchanged >= self._dead_after_rows)
-        faults[is_dead | self._frozen(values, rows_unchanged)] = SensorFault.FROZEN.value
+            is_lone = jumped & (jumps <= few)
+            is_unlikely = is_lone & (is_far | (self.end_stop < 0)) & (rows_jumping <= _BLURRED_ROWS)
+            faults[is_unlikely | ((rows_jumping == 1) & (jumps == 1))] = SensorFault.SPIKING.value
+        if np.count_nonzero(is_far):
+            # A transmitter that fails to zero, full scale or a sentinel leaps there alone, and is then dead flat.
+            is_new = np.isnan(steps)
+            is_odd_first_row = is_new.all(axis=1) & (is_far.sum(axis=1) <= few)
+            faults[is_far & is_odd_first_row[:, None]] = SensorFault.SPIKING.value
+            since_leap = rows_since(is_lone | is_new, state.rows_since_leap)
+            state.rows_since_leap = since_leap[-1]
+            is_dead = is_far & (since_leap == rows_unchanged) & (rows_unchanged >= self._dead_after_rows)
+            faults[is_dead] = SensorFault.FROZEN.value
+        else:
+            state.rows_since_leap = state.rows_since_leap + NEVER_ROWS
+        faults[self._frozen(values, rows_unchanged)] = SensorFault.FROZEN.value
         faults[np.isnan(values)] = SensorFault.MISSING.value
         return faults
 

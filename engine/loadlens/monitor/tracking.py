@@ -42,11 +42,6 @@ class Tracking:
     offline: Bools
 
     @property
-    def is_uncommanded(self) -> Bools:
-        """The demand is then a stand-in, and says little of how the boiler is being fired."""
-        return self.off_agc | np.isnan(self.command_mw)
-
-    @property
     def outside_mw(self) -> Floats:
         """The distance from the envelope: zero inside it or off AGC, NaN without data."""
         distance = np.abs(self.output_mw - np.minimum(np.maximum(self.output_mw, self.low_mw), self.high_mw))
@@ -65,13 +60,15 @@ def track(site: Site, load: LoadSettings, state: TrackingState, rows: Rows, dura
         convert(power, site.units.get(tag, ""), "MW") for tag, power in zip(tags, powers, strict=False)
     )
     command, output = (np.where(_is_possible(power / load.rated_mw), power, np.nan) for power in (command, output))
-    # Some plants write a command of zero while the unit runs on without one.
     offline = output < RUNNING_ABOVE_SHARE * load.rated_mw
+    # Some plants write a command of zero while the unit runs on without one.
     has_no_command = (command < _NO_COMMAND_BELOW_SHARE * load.rated_mw) & (
         output > RUNNING_ABOVE_SHARE * load.rated_mw
     )
-    shortfalls = np.where(on_agc > 0.5, 0, command - output) / load.tolerance_mw
-    off_agc = (on_agc < 0.5) | has_no_command | _in_outage(offline, shortfalls, durations_ms, state)
+    off_agc = (on_agc < 0.5) | has_no_command
+    if state.offline_ms or state.in_outage or np.count_nonzero(offline):
+        shortfalls = np.where(on_agc > 0.5, 0, command - output) / load.tolerance_mw
+        off_agc |= _in_outage(offline, shortfalls, durations_ms, state)
     steps_mw = load.rated_mw * load.ramp_pct_per_min / 100 * durations_ms / MINUTE_MS
     ramped = _ramp_limited(command, output, off_agc, steps_mw, state)
     demand = ramped + np.where(np.abs(bias) < _LARGEST_BIAS_SHARE * load.rated_mw, bias, 0)

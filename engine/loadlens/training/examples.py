@@ -29,9 +29,8 @@ _TELLING_HISTORY_MS = 30 * DAY_MS
 _LEAST_LIMIT = 0.5
 _LEAST_LIMIT_SIZES = 4.0
 _LEAST_RESTING = 0.02
-_HARMLESS_UNREST = np.array([[1.0], [0.3]])
-"""A mean size and a mean step, in units of scatter, that are no trouble however calm the signal was in training."""
-_HARMLESS_HIDDEN_UNREST = 2.0
+_HIDDEN_UNREST = 2.0
+"""The mean size and mean step, in units of scatter, that a dead band may have hidden from training."""
 _WANDERING_OFFSETS = (0.2, 0.35)
 """In units of scatter, from a plant that does not wander to one that does."""
 
@@ -79,7 +78,7 @@ def fit_features(
     if knows_health:
         allowance = math.sqrt(_TELLING_HISTORY_MS / (healthy.sum() * site.time.period_ms))
         limits = _shared_by_sisters(shifts.limits(), signals)
-        harmless = np.where(signals.of_tags(departures.is_held[None]), _HARMLESS_HIDDEN_UNREST, _HARMLESS_UNREST)
+        harmless = _HIDDEN_UNREST * signals.of_tags(departures.is_held[None])
         limits[SIZE_WINDOW:] = np.maximum(limits[SIZE_WINDOW:], compressed(harmless / features.resting - 1))
         wander = max(_wander(own, healthy) for own in (departures.at_load, departures.against_peers) if own is not None)
         features = replace(features, limits=limits, drift_allowance=allowance, wander=wander)
