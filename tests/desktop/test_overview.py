@@ -128,6 +128,14 @@ def test_a_unit_whose_signals_have_gone_is_not_called_normal(unit):
     assert "NO DATA" in visible_text(unit.overview.mills)
 
 
+def test_a_unit_that_is_shut_down_is_called_offline_and_not_normal(unit):
+    with unit.export.open("a") as export:
+        export.writelines(f"2024-01-08 05:{minute:02}:00,0,0,0,0,0,0\n" for minute in range(1, 31))
+    unit.wait_for_row(5.5)
+    text = visible_text(unit.overview)
+    assert all(words in text for words in ("Unit offline", "not judged until it has settled at load"))
+
+
 def test_a_shortfall_shows_at_once_before_it_is_an_event(unit):
     unit.run_until(3)
     assert not [each for each in unit.overview.situation.events if each.event.kind == "load"]

@@ -69,6 +69,8 @@ class CausePanel(Panel):
             self._explain(self.tr("No causes yet"), text, ("reanalyse",), situation.events)
         elif situation.is_blind:
             self._explain(self.tr("No diagnosis"), self.tr("Most of the signals that it needs are missing or frozen."))
+        elif situation.row_diagnosis and not situation.row_diagnosis.departures:
+            self._explain(self.tr("No diagnosis"), self.tr("A unit is not judged until it has settled at load."))
         elif situation.is_unusual and situation.row_diagnosis and not is_live:
             # Live, a passing blip would make a calm screen flicker.
             self._span = Span(situation.at_ms, situation.at_ms)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 
 from loadlens.monitor.events import Event
 from loadlens.monitor.results import LoadState
+from loadlens.monitor.tracking import RUNNING_ABOVE_SHARE
 from loadlens_desktop.pages.overview.situation import Situation
 from loadlens_desktop.readings import LoadReading
 from loadlens_desktop.site_state import SiteState
@@ -58,7 +59,8 @@ def _of_load(situation: Situation, load: LoadReading, state: SiteState) -> State
             return Statement(tr("Back within tolerance"), detail, "minor")
         return Statement(_off_command(load, state), f"{_since(event, situation, state)}, {event_cost(event)}", "major")
     if load.state == LoadState.OFF_AGC:
-        headline = tr("Off AGC")
+        is_offline = state.site.load and load.output_mw < RUNNING_ABOVE_SHARE * state.site.load.rated_mw
+        headline = tr("Unit offline") if is_offline else tr("Off AGC")
     elif not load.is_tolerated:
         # A trip must not look calm while its event waits to be confirmed.
         return Statement(_off_command(load, state), tr("Outside tolerance. An event follows if it lasts."), "minor")
