@@ -1,7 +1,7 @@
 """Which machines should be running, so that a stopped mill is not taken for a faulty one, nor a trip for a stop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from loadlens.base.clock import HOUR_MS
 from loadlens.historian.rows import Rows
 from loadlens.monitor.results import SensorState
 from loadlens.monitor.soft_sensors.bank import Predictions
+from loadlens.monitor.soft_sensors.states import STARTING_MS
 from loadlens.monitor.trailing import NEVER_ROWS, rows_since
 
 TRIP_REMEMBERED_MS = HOUR_MS
@@ -37,6 +38,7 @@ class DutyState:
     recent_feeds: Floats
     rows_off: Floats
     rows_since_trip: Floats
+    rows_to_settle: Floats = field(default_factory=lambda: np.empty(0))
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,15 @@ def duty_of(
     off = predictions.are(SensorState.OFF)
     rows_off = rows_since(~off, state.rows_off)
     feeds = np.concatenate([state.recent_feeds, rows.matrix([machine.feed for machine in machines])])
-    tripped = (rows_off == 1) & (feeds[:-_FEED_ROWS_BACK] > [machine.loaded_feed for machine in machines])
+    loaded_feeds = [machine.loaded_feed for machine in machines]
+    tripped = (rows_off == 1) & (feeds[:-_FEED_ROWS_BACK] > loaded_feeds)
     since_trip = rows_since(tripped, state.rows_since_trip)
     state.recent_feeds, state.rows_off, state.rows_since_trip = feeds[-_FEED_ROWS_BACK:], rows_off[-1], since_trip[-1]
 
     in_service = ~off | (since_trip < np.minimum(rows_off, TRIP_REMEMBERED_MS / period_ms))
-    return Duty(in_service, in_service & ~predictions.are(SensorState.STARTING))
+    if not len(state.rows_to_settle):
+        # A mill that is lightly fed when the data begins is being started or emptied, from a state that nobody saw.
+        state.rows_to_settle = np.where(feeds[_FEED_ROWS_BACK] < loaded_feeds, STARTING_MS / period_ms, 0)
+    is_starting = predictions.are(SensorState.STARTING) | (np.arange(len(rows))[:, None] < state.rows_to_settle)
+    state.rows_to_settle = state.rows_to_settle - len(rows)
+    return Duty(in_service, in_service & ~is_starting)

@@ -98,6 +98,15 @@ def test_an_output_that_a_dead_band_holds_still_is_not_called_missing(healthy):
     assert np.mean(judged(rows).results.columns["load_state"] == "no data") < 0.01
 
 
+@pytest.mark.parametrize("is_starting", [True, False])
+def test_data_that_begins_while_a_mill_is_started_or_emptied_raises_nothing(two_days, is_starting):
+    feeds = two_days.matrix([f"MILL_{mill}_FEED" for mill in "ABCDEF"])
+    is_rising = np.diff(feeds, axis=0, append=np.nan) > 0
+    firsts = np.flatnonzero(((feeds > 5) & (feeds < 15) & (is_rising == is_starting)).any(axis=1))
+    assert len(firsts) > 3
+    assert not [event for first in firsts for event in judged(two_days[first : first + 40]).events]
+
+
 def test_a_mill_started_just_before_the_data_may_be_cold_but_not_hot(two_days):
     rows = two_days[2196:2400]
     assert not judged(rows).events

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats, Ints
+from loadlens.base.clock import MINUTE_MS
 from loadlens.monitor.results import SensorState
 from loadlens.monitor.trailing import NEVER_ROWS, last_known, rows_since
 
+STARTING_MS = 10 * MINUTE_MS
 ALARM_BANDS = 1.5
 ALARM_ROWS = 3
 """One healthy row in twenty is outside a 95% band, so high or low takes this many in a row, well outside it."""

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from loadlens.base.arrays import Bools, Floats, Ints
-from loadlens.base.clock import MINUTE_MS
 from loadlens.base.errors import InputError
 from loadlens.historian.rows import Rows
 from loadlens.monitor.sensor_checks import SensorChecks
 from loadlens.monitor.soft_sensors.input_profile import LAG_EDGES
 from loadlens.monitor.soft_sensors.inputs import HELD_ROWS, WILD_RANGES
-from loadlens.monitor.soft_sensors.states import StateRules
+from loadlens.monitor.soft_sensors.states import STARTING_MS, StateRules
 from loadlens.monitor.trailing import rows_since
 from loadlens.plant.site import Site, SoftSensorSettings
 from loadlens.training.soft_sensors.states import learn_off_below, learn_witness
@@ -20,7 +19,6 @@ from loadlens.training.tag_choice import sensor_checks
 FEWEST_ROWS = 40
 MOST_INPUTS = 100
 STUCK_RESTS = 10
-STARTING_MS = 10 * MINUTE_MS
 
 
 @dataclass(frozen=True)
