@@ -71,10 +71,9 @@ def tag_quality(
 def _gaps(times_ms: Ints, span: Span, time: TimeSettings) -> Spells:
     edges_ms = np.concatenate([[span.start_ms], times_ms, [span.end_ms]])
     spacings_ms = np.diff(edges_ms)
-    before = np.flatnonzero(spacings_ms > time.gap_ms)
-    if len(before) and len(times_ms) > _SPACINGS_IN_A_GAP:
-        # A tag that is read once a shift has no gap between its readings.
-        before = before[spacings_ms[before] > _SPACINGS_IN_A_GAP * np.median(spacings_ms[1:-1])]
+    # A tag that is read once a shift has no gap between its readings.
+    usual_ms = np.median(spacings_ms[1:-1]) if len(times_ms) > _SPACINGS_IN_A_GAP else 0
+    before = np.flatnonzero(spacings_ms > max(time.gap_ms, _SPACINGS_IN_A_GAP * usual_ms))
     return Spells(edges_ms[before], edges_ms[before + 1])
 
 
