@@ -86,8 +86,9 @@ def export_files(paths: Iterable[Path]) -> list[Path]:
 
 def _files_in(folder: Path) -> list[Path]:
     """But for hidden ones, and the history and results of any site that is kept among them."""
-    found = (path for path in folder.rglob("*") if is_export(path) and path.is_file())
-    sites = {journal.parent for journal in folder.glob(f"*/**/{JOURNAL_NAME}")}
+    paths = list(folder.rglob("*"))
+    sites = {path.parent for path in paths if path.name == JOURNAL_NAME} - {folder}
+    found = (path for path in paths if is_export(path) and path.is_file())
     shown = (path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
     exports = (path for path in shown if sites.isdisjoint(path.parents))
     return sorted(exports, key=lambda path: (path.stat().st_mtime_ns, path.as_posix()))
